@@ -19,3 +19,36 @@ class SelectorError(WebMagicError, ValueError):
 
 class LimitError(WebMagicError, ValueError):
     """Input is past a stated limit of size or nesting."""
+
+
+class HttpStatusError(WebMagicError):
+    """The server answered with a status that the site does not accept."""
+
+    def __init__(self, status: int, retry_after: float | None = None) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+        self.retry_after = retry_after
+
+
+class UnreadableEntryError(WebMagicError):
+    """A stored request is damaged, or was written in a newer format."""
+
+
+class WorkerKillerError(WebMagicError):
+    """Workers kept dying while this request was in progress."""
+
+
+class StoreError(WebMagicError):
+    """The queue's store refused an operation."""
+
+
+class StoreUnavailableError(StoreError):
+    """The store cannot be reached now. The operation may or may not have happened."""
+
+
+class StoreFullError(StoreError):
+    """The store is out of memory or disk. The operation did not happen."""
+
+
+class StoreWipedError(StoreError):
+    """The job's data vanished from the store, so its batch can never finish."""

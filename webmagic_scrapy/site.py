@@ -1,0 +1,130 @@
+"""How to treat the site being crawled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Self
+from uuid import uuid4
+
+from webmagic_scrapy.checks import checked_cookie, checked_header, codec_for
+from webmagic_scrapy.errors import ConfigurationError
+from webmagic_scrapy.naming import JavaNameHints
+from webmagic_scrapy.task import Task
+
+if TYPE_CHECKING:
+    from webmagic_scrapy.render import Render
+
+
+class Site(JavaNameHints):
+    """Options for a crawl, with chained setters. Durations are milliseconds."""
+
+    domain: str | None = None
+    user_agent: str | None = None
+    sleep_time: int = 5000
+    retry_times: int = 0
+    cycle_retry_times: int = 0
+    retry_sleep_time: int = 1000
+    time_out: int = 5000
+    accept_stat_code: frozenset[int] = frozenset({200})
+    charset: str | None = None
+    default_charset: str | None = None
+    use_gzip: bool = True
+    disable_cookie_management: bool = False
+    verify_certificates: bool = True
+    render: Render | None = None
+
+    def __init__(self) -> None:
+        self.headers: dict[str, str] = {}
+        self.cookies: dict[str, str] = {}
+        self.all_cookies: dict[str, dict[str, str]] = {}
+        """Cookies that were given a domain of their own, by that domain."""
+
+    @classmethod
+    def me(cls) -> Self:
+        return cls()
+
+    def has_set(self, option: str) -> bool:
+        """Whether the user chose this option, which then outranks the project's settings."""
+        return option in vars(self)
+
+    def set_domain(self, domain: str | None) -> Self:
+        self.domain = domain
+        return self
+
+    def set_user_agent(self, user_agent: str) -> Self:
+        self.user_agent = checked_header("User-Agent", user_agent)
+        return self
+
+    def set_sleep_time(self, milliseconds: int) -> Self:
+        return self._set_number("sleep_time", milliseconds)
+
+    def set_retry_times(self, times: int) -> Self:
+        return self._set_number("retry_times", times)
+
+    def set_cycle_retry_times(self, times: int) -> Self:
+        return self._set_number("cycle_retry_times", times)
+
+    def set_retry_sleep_time(self, milliseconds: int) -> Self:
+        return self._set_number("retry_sleep_time", milliseconds)
+
+    def set_time_out(self, milliseconds: int) -> Self:
+        return self._set_number("time_out", milliseconds)
+
+    def set_accept_stat_code(self, codes: Iterable[int]) -> Self:
+        """Replace the accepted statuses; 200 must be listed again."""
+        self.accept_stat_code = frozenset(map(int, codes))
+        return self
+
+    def set_charset(self, charset: str) -> Self:
+        codec_for(charset)
+        self.charset = charset
+        return self
+
+    def set_default_charset(self, charset: str) -> Self:
+        codec_for(charset)
+        self.default_charset = charset
+        return self
+
+    def set_use_gzip(self, use_gzip: bool) -> Self:
+        self.use_gzip = use_gzip
+        return self
+
+    def set_disable_cookie_management(self, disable: bool) -> Self:
+        self.disable_cookie_management = disable
+        return self
+
+    def set_verify_certificates(self, verify: bool) -> Self:
+        self.verify_certificates = verify
+        return self
+
+    def set_render(self, render: Render | None) -> Self:
+        self.render = render
+        return self
+
+    def add_header(self, name: str, value: str) -> Self:
+        self.headers[name] = checked_header(name, value)
+        return self
+
+    def add_cookie(self, *domain_name_value: str) -> Self:
+        """Take ``(name, value)``, or ``(domain, name, value)``."""
+        match domain_name_value:
+            case (name, value):
+                self.cookies[name] = checked_cookie(name, value)
+            case (domain, name, value):
+                self.all_cookies.setdefault(domain, {})[name] = checked_cookie(name, value)
+            case _:
+                raise TypeError("add_cookie takes (name, value) or (domain, name, value)")
+        return self
+
+    def to_task(self) -> Task:
+        return Task(self.domain or str(uuid4()), self)
+
+    def _set_number(self, option: str, value: int | str) -> Self:
+        try:
+            number = int(value)
+        except (TypeError, ValueError):
+            number = -1
+        if number < 0:
+            raise ConfigurationError(f"set_{option} takes a whole number from 0, not {value!r}")
+        setattr(self, option, number)
+        return self

@@ -1,0 +1,54 @@
+"""The running job, as pipelines and listeners see it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+
+from webmagic_scrapy.errors import WebMagicError
+from webmagic_scrapy.naming import JavaNameHints
+
+if TYPE_CHECKING:
+    from webmagic_scrapy.request import Request
+    from webmagic_scrapy.site import Site
+
+
+class TaskQueue(Protocol):
+    def submit(self, *targets: str | Request) -> None: ...
+
+    def gather(self, key: str, part: str, value: object) -> dict[str, Any]: ...
+
+
+@dataclass
+class Task(JavaNameHints):
+    uuid: str
+    """The job's name."""
+    site: Site
+    batch_id: int = 0
+    total: int = 0
+    """Requests queued in the batch, by all workers. ``done`` and ``failed`` count likewise."""
+    done: int = 0
+    failed: int = 0
+    started_at: float = 0.0
+    finished_at: float | None = None
+    """Unix time on the store's clock; set in ``on_finish``."""
+    reason: str | None = None
+    """Why the worker ends; set in ``on_complete``."""
+    queue: TaskQueue | None = field(default=None, repr=False, compare=False)
+
+    def add(self, *targets: str | Request) -> None:
+        """Queue start requests in this job. From ``on_finish``, that begins the next batch."""
+        self._running_queue().submit(*targets)
+
+    def gather(self, key: str, part: str, value: object) -> dict[str, Any]:
+        """Store one named part under ``key``; return every part that any worker has stored.
+
+        This blocks, so call it from a plain ``def``. The parts are deleted when a page that lists
+        ``key`` in ``result_items.spent_parts`` is done.
+        """
+        return self._running_queue().gather(key, part, value)
+
+    def _running_queue(self) -> TaskQueue:
+        if self.queue is None:
+            raise WebMagicError(f"task {self.uuid!r} does not belong to a running spider")
+        return self.queue
