@@ -24,8 +24,6 @@ class Page(JavaNameHints):
     download_success: bool = True
     response: Any = None
     """The Scrapy response."""
-    bad_links: int = 0
-    """How many links were dropped as malformed or not http(s)."""
 
     _url: str | None = None
     _final_url: str | None = None
@@ -37,6 +35,7 @@ class Page(JavaNameHints):
         self.result_items = ResultItems()
         self.targets: list[str | Request] = []
         """What to crawl next. Plain links stay strings, since most turn out to be duplicates."""
+        self.counts: dict[str, int] = {}
         self.set_request(request or Request())
 
     @classmethod
@@ -86,6 +85,10 @@ class Page(JavaNameHints):
     def put_field(self, key: str, value: object) -> None:
         self.result_items[key] = value
 
+    def count(self, name: str) -> None:
+        """Add one to the Scrapy stat ``webmagic/<name>``."""
+        self.counts[name] = self.counts.get(name, 0) + 1
+
     def set_skip(self, skip: bool) -> Self:
         """Keep this page's fields from the pipelines. Its links are still followed."""
         self.result_items.skip = skip
@@ -110,7 +113,7 @@ class Page(JavaNameHints):
                 continue
             url = resolve_url(base, link)
             if not url.startswith(_HTTP):
-                self.bad_links += 1
+                self.count("links/dropped")
             elif priority > 0 or not url.isascii():
                 self.targets.append(self._link_request(url, max(priority, 0)))
             else:
