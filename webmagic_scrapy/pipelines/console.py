@@ -1,0 +1,40 @@
+"""Pipelines that print."""
+
+from __future__ import annotations
+
+import re
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from webmagic_scrapy.checks import hide_passwords
+from webmagic_scrapy.pipelines.page_model import PageModelPipeline
+from webmagic_scrapy.pipelines.text import display
+from webmagic_scrapy.roles import Pipeline
+
+if TYPE_CHECKING:
+    from webmagic_scrapy.results import ResultItems
+    from webmagic_scrapy.task import Task
+
+# A terminal would obey these. Tabs and line ends are harmless.
+_CONTROL = re.compile(r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_printing = threading.Lock()
+
+
+class ConsolePipeline(Pipeline):
+    def process(self, result_items: ResultItems, task: Task) -> None:
+        lines = [f"get page: {hide_passwords(result_items.request.url)}"]
+        lines += [f"{key}:\t{display(value)}" for key, value in result_items.items()]
+        _print("\n".join(lines))
+
+
+class ConsolePageModelPipeline(PageModelPipeline[object]):
+    def process(self, model: object, task: Task) -> None:
+        _print(display(model))
+
+
+def _print(text: str) -> None:
+    text = _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+    encoding = sys.stdout.encoding or "utf-8"
+    with _printing:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
