@@ -1,7 +1,102 @@
-"""Java's regular expressions."""
+"""Java's regular expressions and replacement strings, on the ``regex`` module."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeAlias
+
+import regex
+
+from webmagic_scrapy.selectors.regex_translator import RegexTranslator, longest_group_number
+from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS, Scanner
+
+JavaPattern: TypeAlias = regex.Pattern[str]
+JavaMatch: TypeAlias = regex.Match[str]
+
+_FLAG_LETTERS = {re.IGNORECASE: "i", re.DOTALL: "s", re.MULTILINE: "m", re.VERBOSE: "x"}
+_PLAIN_TEXT = re.compile(r"[^\\$]+")
+_GROUP_REFERENCE = re.compile(r"\{([A-Za-z][A-Za-z0-9]*)}|[0-9]")
+# The engine lets other threads run during a search. For a short text the switch costs far more.
+_LONG_TEXT = 50_000
 
 
-def compile_java_regex(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    return re.compile(pattern, flags | re.ASCII)
+@lru_cache(maxsize=CACHED_SELECTORS)
+def compile_java_regex(pattern: str, flags: int = 0) -> JavaPattern:
+    """Compile a pattern with the meaning that ``java.util.regex`` gives it.
+
+    ``flags`` may combine ``re.IGNORECASE``, ``re.DOTALL``, ``re.MULTILINE`` and ``re.VERBOSE``.
+    """
+    letters = "".join(letter for flag, letter in _FLAG_LETTERS.items() if flags & flag)
+    translated = RegexTranslator(pattern, letters).translate()
+    try:
+        # Version 1 has Java's nested sets. Java has no folding of one letter to two.
+        return regex.compile(f"(?-f:{translated})", regex.VERSION1, cache_pattern=False)
+    except regex.error as error:
+        raise Scanner("regex", pattern).error(error.msg) from None
+
+
+def search(pattern: JavaPattern, text: str) -> JavaMatch | None:
+    return pattern.search(text, concurrent=len(text) > _LONG_TEXT)
+
+
+def find_all(pattern: JavaPattern, text: str) -> list[JavaMatch]:
+    """Every match. After an empty one Java moves on, where Python tries the same place again."""
+    matches: list[JavaMatch] = []
+    position = 0
+    while True:
+        for found in pattern.finditer(text, position, concurrent=len(text) > _LONG_TEXT):
+            matches.append(found)
+            if not found[0]:
+                position = found.end() + 1
+                break
+        else:
+            return matches
+        if position > len(text):
+            return matches
+
+
+def find_groups(pattern: JavaPattern, group: int, texts: list[str]) -> list[str]:
+    """One group of every match in the texts; None where it took no part."""
+    if group == pattern.groups <= 1:
+        find = pattern.findall
+        groups = [
+            g for text in texts for g in find(text, None, None, False, len(text) > _LONG_TEXT)
+        ]
+        if "" not in groups:  # findall cannot tell an empty group from an unused one.
+            return groups
+    return [found[group] for text in texts for found in find_all(pattern, text)]
+
+
+def replace_all(pattern: JavaPattern, replacement: str, text: str) -> str:
+    """Java's ``replaceAll``. As there, a bad replacement is noticed only if something matches."""
+    pieces = []
+    position = 0
+    if matches := find_all(pattern, text):
+        expand = java_replacement(pattern, replacement)
+        for found in matches:
+            pieces += text[position : found.start()], expand(found)
+            position = found.end()
+    return "".join(pieces) + text[position:]
+
+
+@lru_cache(maxsize=CACHED_SELECTORS)
+def java_replacement(pattern: JavaPattern, replacement: str) -> Callable[[JavaMatch], str]:
+    """Turn a replacement with ``$1`` or ``${name}`` into a function, as ``pattern.sub`` takes."""
+    scanner = Scanner("replacement", replacement)
+    parts: list[str | int] = []
+    while not scanner.done:
+        if scanner.take("$"):
+            parts.append(_group_number(scanner, pattern))
+        elif scanner.take("\\"):
+            parts.append(scanner.take_char())
+        else:
+            parts.append(scanner.require(_PLAIN_TEXT, "text")[0])
+    return lambda found: "".join([p if isinstance(p, str) else found[p] or "" for p in parts])
+
+
+def _group_number(scanner: Scanner, pattern: JavaPattern) -> int:
+    reference = scanner.require(_GROUP_REFERENCE, r"a group after $; write \$ for a dollar sign")
+    number = pattern.groupindex.get(reference[1]) if reference[1] else int(reference[0])
+    if number is None or number > pattern.groups:
+        raise scanner.error(f"the pattern has no group {reference[0]}", reference.start())
+    return number if reference[1] else longest_group_number(scanner, number, pattern.groups)

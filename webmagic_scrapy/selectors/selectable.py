@@ -1,57 +1,234 @@
-"""Results that can be selected from again."""
+"""Results that can be selected from again: strings, JSON, or elements of a page."""
 
-import re
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self, cast
 
-import turbohtml
-
+from webmagic_scrapy.errors import SelectorError
 from webmagic_scrapy.naming import JavaNameHints
-from webmagic_scrapy.selectors.java_regex import compile_java_regex
-from webmagic_scrapy.selectors.urls import resolve_urls
+from webmagic_scrapy.selectors import json_text
+from webmagic_scrapy.selectors.element import Document
+from webmagic_scrapy.selectors.json_path import compile_json_path
+from webmagic_scrapy.selectors.markup import outer_html
+from webmagic_scrapy.selectors.selector import (
+    CssSelector,
+    ElementSelector,
+    LinksSelector,
+    RegexSelector,
+    ReplaceSelector,
+    Selector,
+    SmartContentSelector,
+    XpathSelector,
+)
+from webmagic_scrapy.selectors.standard_xpath import as_text
+from webmagic_scrapy.selectors.tree import Root, parse_html
 
 
-class Selectable(JavaNameHints):
-    def __init__(self, texts: list[str]) -> None:
-        self._texts = texts
+class Selectable(JavaNameHints, ABC):
+    """A list of results. ``str()`` gives the first or "", and it is true if there are any."""
 
+    __slots__ = ()
+
+    @abstractmethod
     def all(self) -> list[str]:
-        return list(self._texts)
+        """Every result. As in Java, a regex group that took no part in its match is None."""
 
+    @abstractmethod
     def get(self) -> str | None:
-        return next(iter(self.all()), None)
+        """The first result, or None."""
 
+    @abstractmethod
     def match(self) -> bool:
-        return bool(self.all())
+        """Whether there is any result."""
 
-    def regex(self, pattern: str) -> "Selectable":
-        compiled = compile_java_regex(pattern, re.I | re.S)
-        group = min(compiled.groups, 1)
-        return Selectable([m[group] for text in self.all() for m in compiled.finditer(text)])
+    @abstractmethod
+    def nodes(self) -> list["Selectable"]:
+        """Each result by itself, to be selected from in a loop."""
+
+    def xpath(self, expression: str) -> "Selectable":
+        return self._search(XpathSelector(expression), "xpath")
+
+    def css(self, selector: str, attribute: str | None = None) -> "Selectable":
+        return self._search(CssSelector(selector, attribute), "css")
+
+    def links(self) -> "Selectable":
+        return self._search(LinksSelector(), "links")
+
+    def smart_content(self) -> "Selectable":
+        return self._search(SmartContentSelector(), "smart_content")
+
+    def regex(self, pattern: str, group: int | None = None) -> "Selectable":
+        return PlainText(RegexSelector(pattern, group).select_from_all(self._texts()))
+
+    def replace(self, pattern: str, replacement: str) -> "Selectable":
+        return self.select_list(ReplaceSelector(pattern, replacement))
+
+    def json_path(self, expression: str) -> "Selectable":
+        raise SelectorError(
+            f"json_path(`{expression}`) needs Json: use page.json, or Json(result.get())"
+        )
+
+    def select(self, selector: Selector) -> "Selectable":
+        """The selector's first result from each of these."""
+        results = map(selector.select, self._texts())
+        return PlainText([result for result in results if result is not None])
+
+    def select_list(self, selector: Selector) -> "Selectable":
+        return PlainText([found for text in self._texts() for found in selector.select_list(text)])
+
+    def _search(self, selector: ElementSelector, method: str) -> "Selectable":
+        raise SelectorError(
+            f"{method}() needs elements, and these results are text. Select the element itself"
+            " (without /@attribute or /text()), or parse the text with Html(result.get())"
+        )
+
+    def _texts(self) -> list[str]:
+        texts = self.all()
+        if None in cast("list[str | None]", texts):
+            raise SelectorError("A regex group took no part in its match, so there is no text")
+        return texts
+
+    def __bool__(self) -> bool:
+        return self.match()
 
     def __str__(self) -> str:
         return self.get() or ""
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {str(self)[:60]!r}>"
+
 
 class PlainText(Selectable):
-    def __init__(self, text: str) -> None:
-        super().__init__([text])
+    __slots__ = ("_results",)
+
+    def __init__(self, text: str | Iterable[str]) -> None:
+        self._results = [text] if isinstance(text, str) else list(text)
+
+    @classmethod
+    def create(cls, text: str) -> Self:
+        return cls(text)
+
+    def all(self) -> list[str]:
+        return self._results.copy()
+
+    def get(self) -> str | None:
+        return self._results[0] if self._results else None
+
+    def match(self) -> bool:
+        return bool(self._results)
+
+    def nodes(self) -> list[Selectable]:
+        return [PlainText([text]) for text in self._results]
 
 
 class Json(PlainText):
-    pass
+    __slots__ = ("_documents",)
 
-
-class Html(PlainText):
-    def __init__(self, text: str, url: str | None = None) -> None:
+    def __init__(self, text: str | Iterable[str]) -> None:
         super().__init__(text)
-        self._tree = turbohtml.parse(text, positions=False)
-        self._url = url or ""
+        self._documents: list[Any] | None = None
 
-    def xpath(self, expression: str) -> Selectable:
-        found = self._tree.xpath_iter(expression)
-        return Selectable([x.html if isinstance(x, turbohtml.Node) else str(x) for x in found])
+    def json_path(self, expression: str) -> Selectable:
+        select = compile_json_path(expression)
+        if self._documents is None:
+            self._documents = list(map(json_text.parse_json, self._results))
+        return PlainText([result for document in self._documents for result in select(document)])
 
-    def css(self, selector: str) -> Selectable:
-        return Selectable([element.html for element in self._tree.select(selector)])
+    def remove_padding(self, callback: str) -> "Json":
+        """The JSON inside the JSONP call ``callback(...)``."""
+        return Json([json_text.remove_padding(text, callback) for text in self._results])
 
-    def links(self) -> Selectable:
-        return Selectable(resolve_urls(self._url, self.xpath("//a/@href").all()))
+    def to_object(self, factory: Callable[..., Any] | None = None) -> Any:
+        """The parsed value, or ``factory(**members)``, such as a dataclass, made from it."""
+        return _build(self._parsed(), factory)
+
+    def to_list(self, factory: Callable[..., Any] | None = None) -> list[Any]:
+        """``to_object`` for each item of an array."""
+        items = self._parsed()
+        if not isinstance(items, list):
+            raise SelectorError(f"to_list() needs a JSON array, not {str(self)[:60]!r}")
+        return [_build(item, factory) for item in items]
+
+    def _parsed(self) -> Any:
+        # Parsed afresh, since the caller may change it.
+        return json_text.parse_json(str(self), exact_decimals=False)
+
+
+def _build(value: Any, factory: Callable[..., Any] | None) -> Any:
+    if factory is None or value is None:
+        return value
+    if not isinstance(value, dict):
+        return factory(value)
+    if dataclasses.is_dataclass(factory):  # As fastjson does, pass over unknown members.
+        names = {field.name for field in dataclasses.fields(factory)}
+        value = {name: member for name, member in value.items() if name in names}
+    return factory(**value)
+
+
+class HtmlNode(Selectable):
+    """Elements of a page. A selector searches each of them, itself included."""
+
+    __slots__ = ("_base", "_roots")
+
+    def __init__(self, roots: Sequence[Root], base: str) -> None:
+        self._roots = roots
+        self._base = base
+
+    def all(self) -> list[str]:
+        return list(map(outer_html, self._roots))
+
+    def get(self) -> str | None:
+        return outer_html(self._roots[0]) if self._roots else None
+
+    def match(self) -> bool:
+        return bool(self._roots)
+
+    def nodes(self) -> list[Selectable]:
+        return [HtmlNode((root,), self._base) for root in self._roots]
+
+    def select(self, selector: Selector) -> Selectable:
+        """On elements WebMagic gives every result, as ``select_list`` does."""
+        return self.select_list(selector)
+
+    def select_list(self, selector: Selector) -> Selectable:
+        if isinstance(selector, ElementSelector):
+            return self._search(selector, "select")
+        return super().select_list(selector)
+
+    def _search(self, selector: ElementSelector, method: str) -> Selectable:
+        found: list[Any] = []
+        for root in self._roots:
+            found += selector.find(root, self._base)
+        if selector.has_attribute:
+            return PlainText(found)
+        if str in map(type, found):  # Standard XPath shows its type only in its results.
+            return PlainText(map(as_text, found))
+        return HtmlNode(found, self._base)
+
+
+class Html(HtmlNode):
+    """A parsed page. Links resolve against its ``<base>``, or else ``url``."""
+
+    __slots__ = ()
+
+    def __init__(self, text: str, url: str | None = None) -> None:
+        root, base = parse_html(text, url or "")
+        super().__init__((root,), base)
+
+    @classmethod
+    def create(cls, text: str) -> Self:
+        return cls(text)
+
+    @property
+    def document(self) -> Document:
+        """The page through jsoup's element API."""
+        return Document(self._roots[0], self._base)
+
+    def select_document(self, selector: Selector) -> str | None:
+        if isinstance(selector, ElementSelector):
+            return self.select_list(selector).get()
+        return selector.select(str(self))
+
+    def select_document_for_list(self, selector: Selector) -> list[str]:
+        return self.select_list(selector).all()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 _WEB_PREFIXES = ("https://", "http://")
 _HIERARCHICAL_SCHEMES = frozenset({"http", "https", "ftp", "file"})
 _PARTS = re.compile(r"(?:([A-Za-z][A-Za-z0-9+.-]*):)?(?://([^/?#]*))?([^?#]*)([^#]*)(.*)", re.S)
+_LEADING_DOTS = re.compile(r"^/?(?:\.\.?/)*")
 _CONTROL_CHARACTERS = dict.fromkeys(range(0x20))
 
 
@@ -35,11 +36,17 @@ def resolve_url(base: str, link: str) -> str:
     return resolve_urls(base, (link,))[0]
 
 
-def resolve_urls(base: str, links: Iterable[str]) -> list[str]:
-    """``resolve_url`` for many links. Absolute and root-relative ones are never taken apart."""
+def resolve_urls(base: str, links: Iterable[str | None]) -> list[str]:
+    """``resolve_url`` for many links. None, for a missing link, gives "".
+
+    Absolute and root-relative links, which are most, are never taken apart.
+    """
     context, origin = _parse_base(base)
     resolved = []
     for link in links:
+        if link is None:
+            resolved.append("")
+            continue
         if link.isprintable() and link[-1:] != " ":
             if link.startswith(_WEB_PREFIXES):
                 resolved.append(link)
@@ -77,9 +84,9 @@ def _resolve(base: _Url | None, link: str) -> str:
         return url.origin + path + query + fragment if scheme else ""
     if authority is not None:
         return f"{base.scheme}://{authority}{path}{query}{fragment}"
-    if path.startswith("/"):
-        # Java tidies only relative paths; jsoup adds this, for dots that climb above the root.
-        path = re.sub(r"^/(?:\.\.?/)+", "/", path)
+    if path.startswith("/") or (path and not base.path):
+        # Java tidies only what it joins to a base path. jsoup drops dots that climb above the root.
+        path = _LEADING_DOTS.sub("/", path)
     elif path:
         path = _remove_dot_segments(f"{base.path.rpartition('/')[0]}/{path}")
     elif query:

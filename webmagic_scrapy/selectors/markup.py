@@ -1,0 +1,129 @@
+"""Prints HTML as jsoup 1.16 does. Ported regexes expect its line breaks and its escapes."""
+
+import re
+from collections.abc import Callable, Iterable
+
+from turbohtml import Comment, Doctype, Element, Namespace, Node, Text, escape
+
+from webmagic_scrapy.selectors.tags import (
+    BLOCK,
+    BOOLEAN_ATTRIBUTES,
+    DATA,
+    KEEP_WHITESPACE,
+    ONE_LINE,
+    VOID,
+)
+from webmagic_scrapy.selectors.tree import JAVA_SPACE, Root, keeps_whitespace
+
+_WHITESPACE = " \t\n\f\r"
+_WHITESPACE_RUN = re.compile(f"[{_WHITESPACE}]+")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0]")
+_DEEPEST_INDENT = 30
+_LINE_STARTS = ["\n" + " " * depth for depth in range(_DEEPEST_INDENT + 1)]
+
+
+def outer_html(node: Root) -> str:
+    if not isinstance(node, Element):
+        return inner_html(node)
+    return _printed([node], "", keeps_whitespace(node.parent))
+
+
+def inner_html(node: Root) -> str:
+    tag = node.tag if isinstance(node, Element) else ""
+    if tag in DATA:
+        return node.text.strip(JAVA_SPACE)
+    return _printed(node, tag, keeps_whitespace(node))
+
+
+def _printed(nodes: Iterable[Node], parent: str, verbatim: bool) -> str:
+    pieces: list[str] = []
+    _print_siblings(nodes, parent, 0, verbatim, pieces.append)
+    return "".join(pieces).strip(JAVA_SPACE)
+
+
+def _print_siblings(
+    nodes: Iterable[Node], parent: str, depth: int, verbatim: bool, write: Callable[[str], None]
+) -> None:
+    # One function, as this runs for every node of a page and calls would double its cost.
+    new_line = "" if verbatim else _LINE_STARTS[depth]
+    in_block = parent in BLOCK
+    indents = parent not in ONE_LINE
+    trims = in_block or indents
+    first = True  # Only whitespace has come so far.
+    previous = None  # A tag, "" for any other node, or None at the start.
+    space = ""  # Held back, since a line break or the parent's end replaces it.
+    for node in nodes:
+        if type(node) is Element:
+            tag = node.tag.lower()
+            breaks = tag in BLOCK or (indents and (first or not in_block or tag == "br"))
+            write(f"{new_line if breaks else space}<{tag}")
+            if node.attrs:
+                write(_attributes(node))
+            if not len(node):
+                foreign = node.namespace is not Namespace.HTML
+                write(">" if tag in VOID else " />" if foreign else f"></{tag}>")
+            elif tag in DATA:
+                write(f">{node.text}</{tag}>")
+            else:
+                write(">")
+                deeper = depth + (depth < _DEEPEST_INDENT)
+                _print_siblings(node, tag, deeper, verbatim or tag in KEEP_WHITESPACE, write)
+                write(f"</{tag}>" if tag in ONE_LINE else f"{new_line}</{tag}>")
+            previous, space = tag, ""
+        elif type(node) is not Text:
+            write(space)
+            write(_other_node(node, new_line if first and indents and parent else ""))
+            previous = space = ""
+        elif verbatim:
+            write(_escape_unprintable(escape(node.data, False)))
+        elif words := (text := node.data).strip(_WHITESPACE):
+            if previous == "br" or (previous is None and indents):
+                write(new_line)
+            if space or (text[0] in _WHITESPACE and not (previous is None and trims)):
+                write(" ")
+            write(_running_text(words))
+            if text[-1] in _WHITESPACE and (not trims or node.next_sibling is not None):
+                write(" ")
+            previous = space = ""
+        else:
+            dropped = trims if previous is None else previous in BLOCK or previous == "br"
+            previous, space = "", "" if dropped else " "
+            continue
+        first = False
+    if space and not trims:
+        write(space)
+
+
+def _running_text(text: str) -> str:
+    text = escape(text, False)
+    if text.isprintable() and "  " not in text:
+        return text
+    return _escape_unprintable(_WHITESPACE_RUN.sub(" ", text))
+
+
+def _escape_unprintable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda c: "&nbsp;" if c[0] == "\xa0" else f"&#x{ord(c[0]):x};", text)
+
+
+def _attributes(element: Element) -> str:
+    printed = ""
+    for name in element.attrs:
+        value = element.attr(name) or ""
+        if name in BOOLEAN_ATTRIBUTES and value.lower() in ("", name):
+            printed += f" {name}"
+            continue
+        if "&" in value or '"' in value or not value.isprintable():
+            value = _escape_unprintable(value.replace("&", "&amp;").replace('"', "&quot;"))
+        printed += f' {name.lower()}="{value}"'
+    return printed
+
+
+def _other_node(node: Node, line_start: str) -> str:
+    if isinstance(node, Comment):
+        return f"{line_start}<!--{node.data}-->"
+    if not isinstance(node, Doctype):
+        return line_start + node.html
+    identifiers = "".join(f' "{value}"' for value in (node.public_id, node.system_id) if value)
+    if not identifiers:
+        return f"\n<!doctype {node.name}>"
+    return f"\n<!DOCTYPE {node.name} {'PUBLIC' if node.public_id else 'SYSTEM'}{identifiers}>"

@@ -1,0 +1,188 @@
+"""Selectors as objects: checked and compiled once, then applied to any text from any thread."""
+
+import re
+from abc import ABC, abstractmethod
+
+from webmagic_scrapy.errors import SelectorError
+from webmagic_scrapy.naming import JavaNameHints
+from webmagic_scrapy.selectors import endings
+from webmagic_scrapy.selectors.css import compile_css
+from webmagic_scrapy.selectors.java_regex import (
+    compile_java_regex,
+    find_groups,
+    replace_all,
+    search,
+)
+from webmagic_scrapy.selectors.json_path import compile_json_path
+from webmagic_scrapy.selectors.json_text import parse_json
+from webmagic_scrapy.selectors.standard_xpath import as_text
+from webmagic_scrapy.selectors.tree import Found, Root, parse_html
+from webmagic_scrapy.selectors.urls import resolve_urls
+from webmagic_scrapy.selectors.xpath import compile_xpath
+
+_TABLE_PART = re.compile(r"<(t[rdh])[ >].*</\1>", re.S)
+_CSS_ENDINGS = {
+    "text": endings.own_text,
+    "alltext": endings.all_text,
+    "innerhtml": endings.inner_html,
+}
+_REGEX_FLAGS = int(re.IGNORECASE | re.DOTALL)
+
+
+class Selector(JavaNameHints, ABC):
+    """Picks strings out of a text. A subclass needs only ``select_list``."""
+
+    @abstractmethod
+    def select_list(self, text: str) -> list[str]: ...
+
+    def select(self, text: str) -> str | None:
+        return next(iter(self.select_list(text)), None)
+
+
+class ElementSelector(Selector):
+    """A selector that works on parsed HTML, so that a page need not be parsed again for it."""
+
+    @abstractmethod
+    def find(self, root: Root, base: str) -> Found:
+        """Elements or strings from ``root``, whose links resolve against ``base``."""
+
+    @property
+    def has_attribute(self) -> bool:
+        """Whether the results are strings on every page, never elements."""
+        return True
+
+    def select_list(self, text: str) -> list[str]:
+        # Outside a table, the parser would drop the tags of a row or a cell.
+        markup = f"<table>{text}</table>" if _TABLE_PART.fullmatch(text) else text
+        return list(map(as_text, self.find(*parse_html(markup, ""))))
+
+
+class XpathSelector(ElementSelector):
+    def __init__(self, expression: str) -> None:
+        self._xpath = compile_xpath(expression)
+
+    @property
+    def has_attribute(self) -> bool:
+        return self._xpath.gives_text
+
+    def find(self, root: Root, base: str) -> Found:
+        return self._xpath.evaluate(root, base)
+
+
+class CssSelector(ElementSelector):
+    """``attribute`` may also be ``text``, ``allText``, ``innerHtml`` or ``abs:name``."""
+
+    def __init__(self, selector: str, attribute: str | None = None) -> None:
+        self._query = compile_css(selector)
+        self._ending = None
+        if attribute is not None:
+            self._ending = _CSS_ENDINGS.get(attribute.lower()) or endings.attribute_value(attribute)
+
+    @property
+    def has_attribute(self) -> bool:
+        return self._ending is not None
+
+    def find(self, root: Root, base: str) -> Found:
+        found = self._query.select(root, base)
+        return self._ending(found, base) if self._ending else found
+
+
+class LinksSelector(ElementSelector):
+    """The target of every ``<a>``, absolute if the page has a URL; "" for one with no href."""
+
+    _anchors = compile_css("a")
+
+    def find(self, root: Root, base: str) -> list[str]:
+        links = [anchor.attr("href") for anchor in self._anchors.select(root, base)]
+        return resolve_urls(base, links) if base else [link or "" for link in links]
+
+
+class SmartContentSelector(ElementSelector):
+    """The main text of a page, without its menus, comments and footers."""
+
+    def find(self, root: Root, base: str) -> list[str]:
+        return [root.main_text()]
+
+
+class RegexSelector(Selector):
+    """Ignores ASCII case, and ``.`` matches line breaks. Gives group 1 if there is one."""
+
+    def __init__(self, pattern: str, group: int | None = None) -> None:
+        if not pattern.strip():
+            raise SelectorError(f"Bad regex `{pattern}` at position 0: it is blank")
+        self._pattern = compile_java_regex(pattern, _REGEX_FLAGS)
+        groups = self._pattern.groups
+        self._group = min(groups, 1) if group is None else group
+        if not 0 <= self._group <= groups:
+            raise SelectorError(f"The regex `{pattern}` has no group {group}")
+
+    def select(self, text: str) -> str | None:
+        found = search(self._pattern, text)
+        return found[self._group] if found else None
+
+    def select_list(self, text: str) -> list[str]:
+        return self.select_from_all([text])
+
+    def select_from_all(self, texts: list[str]) -> list[str]:
+        return find_groups(self._pattern, self._group, texts)
+
+
+class ReplaceSelector(Selector):
+    def __init__(self, pattern: str, replacement: str) -> None:
+        self._pattern = compile_java_regex(pattern)
+        self._replacement = replacement
+
+    def select_list(self, text: str) -> list[str]:
+        return [replace_all(self._pattern, self._replacement, text)]
+
+
+class JsonPathSelector(Selector):
+    def __init__(self, expression: str) -> None:
+        self._select = compile_json_path(expression)
+
+    def select_list(self, text: str) -> list[str]:
+        return self._select(parse_json(text))
+
+
+class _CombinedSelector(Selector):
+    def __init__(self, *selectors: Selector) -> None:
+        self._selectors = selectors
+
+
+class AndSelector(_CombinedSelector):
+    """Feeds the results of each selector to the next."""
+
+    def select(self, text: str) -> str | None:
+        result: str | None = text
+        for selector in self._selectors:
+            if result is not None:
+                result = selector.select(result)
+        return result
+
+    def select_list(self, text: str) -> list[str]:
+        texts = [text]
+        for selector in self._selectors:
+            texts = [r for each in texts if each is not None for r in selector.select_list(each)]
+        return texts
+
+
+class OrSelector(_CombinedSelector):
+    """``select`` gives the first result that any selector has; ``select_list`` gives them all."""
+
+    def select(self, text: str) -> str | None:
+        results = (selector.select(text) for selector in self._selectors)
+        return next((result for result in results if result is not None), None)
+
+    def select_list(self, text: str) -> list[str]:
+        return [result for selector in self._selectors for result in selector.select_list(text)]
+
+
+class Selectors:
+    """WebMagic's short names for the selector classes."""
+
+    xpath = XpathSelector
+    css = CssSelector
+    regex = RegexSelector
+    smart_content = SmartContentSelector
+    and_ = AndSelector
+    or_ = OrSelector
