@@ -1,0 +1,256 @@
+"""Method calls and ``new``: the user's own by name, libraries' by rule."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from webmagic_scrapy.port import counterparts, messages
+from webmagic_scrapy.port.conversions import Signature, choose_overload, convert, passes_array
+from webmagic_scrapy.port.expressions import (
+    class_reference,
+    field_value,
+    member_holder,
+    receiver,
+    static_imports,
+)
+from webmagic_scrapy.port.java_types import INFERRED, VOID, JavaType
+from webmagic_scrapy.port.members import assigned_fields
+from webmagic_scrapy.port.operators import store
+from webmagic_scrapy.port.program import JavaClass, Method
+from webmagic_scrapy.port.python_code import is_repeatable, suite
+from webmagic_scrapy.port.rulebook import (
+    Rule,
+    lineage,
+    rules_for,
+    substitute,
+    type_variables,
+    viewed_as,
+)
+from webmagic_scrapy.port.scope import Scope, Value
+from webmagic_scrapy.port.syntax import Untranslatable, child, name_of, parts, text
+
+
+def arguments_of(scope: Scope, node: Node) -> list[Value]:
+    return [scope.value(argument) for argument in parts(child(node, "arguments"))]
+
+
+def method_call(scope: Scope, node: Node) -> Value:
+    name, target = name_of(node), node.child_by_field_name("object")
+    if target and parts(node, "super") not in ([], [target]):
+        raise Untranslatable("no rule for this use of super")
+    holder = receiver(scope, target) if target else _implicit_receiver(scope, name)
+    if holder.type.unknown:
+        raise Untranslatable(f"no rules for {holder.type}")
+    return invoke(scope, node, holder, name, arguments_of(scope, node))
+
+
+def _implicit_receiver(scope: Scope, name: str) -> Value:
+    for owner in scope.owner.enclosing:
+        if owner.find_methods(name):
+            return Value(ast.Constant(None), owner.type, is_class=True)
+    for holder in static_imports(scope, name):
+        declared = holder.type.declared
+        if declared.find_methods(name) if declared else any(rules_for(holder.type, name)):
+            return holder
+    if scope.this and any(rules_for(scope.owner.type, name)):
+        return Value(scope.this, scope.owner.type)
+    raise Untranslatable(f"{name}() is not declared in the ported files")
+
+
+def invoke(scope: Scope, node: Node, holder: Value, name: str, arguments: list[Value]) -> Value:
+    declared = holder.type.declared
+    if declared and (method := _choose(declared.find_methods(name), arguments)):
+        return _call_method(scope, node, holder, method, arguments)
+    if declared and declared.node.type == "enum_declaration":
+        code = class_reference(scope, declared) if holder.is_class else holder.code
+        holder = replace(holder, code=code, type=JavaType("Enum", (holder.type,)))
+    elif unknown := next((parent for parent in lineage(holder.type) if parent.unknown), None):
+        raise Untranslatable(f"no rules for {unknown}")
+    if holder.type.name == "Logger" and name in messages.LOG_LEVELS:
+        return messages.log_call(scope, holder, name, arguments)
+    return _apply_rule(scope, node, holder, name, arguments)
+
+
+def construct(scope: Scope, node: Node, type_: JavaType, arguments: list[Value]) -> Value:
+    made = replace(type_, nullable=False)
+    if type_.declared:
+        scope.module.uses.append(type_.declared)
+        callee = class_reference(scope, type_.declared)
+        return Value(constructor_call(scope, callee, type_.declared, arguments), made)
+    if type_.unknown:
+        raise Untranslatable(f"no rules for {type_}")
+    value = _apply_rule(scope, node, Value(ast.Constant(None), made, True), "new", arguments)
+    return replace(value, type=made) if made.args else value
+
+
+def constructor_call(
+    scope: Scope, callee: ast.expr, owner: JavaClass, arguments: list[Value]
+) -> ast.Call:
+    if not owner.constructors and not arguments:
+        return ast.Call(callee, [], [])
+    constructor = _choose(owner.constructors, arguments)
+    if constructor is None:
+        raise Untranslatable(f"cannot tell which constructor of {owner.name} this is")
+    codes = _pass(scope, _signature(constructor), arguments)
+    if not owner.is_dataclass:
+        return ast.Call(callee, codes, [])
+    fields = assigned_fields(constructor) or []
+    named = [ast.keyword(field.python, code) for field, code in zip(fields, codes, strict=True)]
+    return ast.Call(callee, [], named)
+
+
+def _signature(method: Method) -> Signature:
+    types = list(method.parameters.values())
+    if method.variadic:
+        types[-1] = types[-1].arg(0)
+    return types, method.variadic
+
+
+def _choose(methods: Sequence[Method], arguments: list[Value]) -> Method | None:
+    # The Java compiles, so a lone candidate fits even where a type is unknown to us.
+    fitting = [m for m in methods if m.variadic or len(m.parameters) == len(arguments)]
+    if len(fitting) == 1:
+        return fitting[0]
+    if any(argument.type.unknown for argument in arguments):
+        return fitting[0] if len({m.python for m in fitting if m.python}) == 1 else None
+    return choose_overload(((method, _signature(method)) for method in fitting), arguments)
+
+
+def _pass(scope: Scope, signature: Signature, arguments: list[Value]) -> list[ast.expr]:
+    parameters, _ = signature
+    codes: list[ast.expr] = []
+    for position, argument in enumerate(arguments):
+        wanted = parameters[min(position, len(parameters) - 1)]
+        if position == len(arguments) - 1 and passes_array(signature, arguments):
+            codes.append(ast.Starred(argument.code))
+        elif wanted.name == "date_pattern":
+            codes.append(messages.date_pattern(argument))
+        else:
+            codes.append(convert(scope, argument, wanted).code)
+    return codes
+
+
+def _call_method(
+    scope: Scope, node: Node, holder: Value, method: Method, arguments: list[Value]
+) -> Value:
+    instance = holder.code
+    if holder.is_class or method.static:
+        instance = member_holder(scope, method.owner, f"{method.name}()", static=method.static)
+    codes = _pass(scope, _signature(method), arguments)
+    if method.accessor_of:
+        field = field_value(scope, method.accessor_of, instance)
+        return store(scope, node, field, Value(codes[0], field.type)) if codes else field
+    scope.module.uses.append(method)
+    if method.python == "__str__" and str(holder) != "super()":
+        return Value(scope.code("str($0)", instance), method.result)
+    member = ast.Attribute(instance, method.python)
+    return Value(member if method.is_property else ast.Call(member, codes, []), method.result)
+
+
+def _apply_rule(
+    scope: Scope, node: Node, holder: Value, name: str, arguments: list[Value]
+) -> Value:
+    operands = [holder, *arguments]
+    candidates = [
+        ((owner, rule), (rule.parameters, rule.variadic))
+        for owner, rule in rules_for(holder.type, name)
+        if rule.parameters is not None and (rule.static or not holder.is_class)
+        if node == scope.discarded or not rule.statement_only
+        if _evaluates_once(rule, operands)
+    ]
+    chosen = choose_overload(candidates, arguments)
+    if chosen is None:
+        member = f"new {holder.type}" if name == "new" else f"{holder.type}.{name}"
+        raise Untranslatable(f"no rule for {member}({', '.join(str(a.type) for a in arguments)})")
+    owner, rule = chosen
+    parameters = rule.parameters or ()
+    bindings = {**type_variables(owner), "This": holder.type}
+    for wanted, argument in zip(parameters, arguments, strict=False):
+        spread = passes_array((parameters, rule.variadic), arguments) and argument is arguments[-1]
+        _bind(wanted, argument.type.arg(0) if spread else argument.type, bindings)
+    slots: list[ast.expr | list[ast.expr]]
+    if arguments and arguments[-1].deferred:
+        variable, body = _inline(
+            scope, arguments[-1].deferred, substitute(parameters[-1], bindings)
+        )
+        bindings["R"] = body.type
+        slots = [*_pass(scope, (parameters, False), arguments[:-1]), body.code, variable.code]
+    else:
+        codes = _pass(scope, (parameters, rule.variadic), arguments)
+        fixed = len(parameters) - 1
+        slots = [*codes[:fixed], codes[fixed:]] if rule.variadic else [*codes]
+    template = rule.template or counterparts.derive_template(
+        owner if holder.type.declared else holder.type, name, len(parameters), static=rule.static
+    )
+    if holder.type.declared and not rule.template:
+        scope.module.uses.append(holder.type.declared)
+    return Value(scope.code(template, holder, *slots), substitute(rule.result, bindings))
+
+
+def _evaluates_once(rule: Rule, operands: list[Value]) -> bool:
+    """Whether every operand that the template repeats can safely be repeated."""
+    return all(
+        (rule.template or "").count(f"${position}") < 2
+        or operand.deferred
+        or is_repeatable(operand.code)
+        for position, operand in enumerate(operands)
+    )
+
+
+def _bind(wanted: JavaType, given: JavaType, bindings: dict[str, JavaType]) -> None:
+    if wanted.name == "T":
+        bindings["T"] = given.or_null() if given.name != "null" else INFERRED
+    elif wanted.args and (ancestor := viewed_as(given, wanted.name)):
+        _bind(wanted.args[0], ancestor.arg(0), bindings)
+
+
+def lambda_parameters(node: Node) -> list[str]:
+    listed = child(node, "parameters")
+    names = [listed] if listed.type == "identifier" else parts(listed)
+    return [text(name.child_by_field_name("name") or name) for name in names]
+
+
+def _inline(scope: Scope, node: Node, function: JavaType) -> tuple[Value, Value]:
+    """The parameter and the body of a one-argument lambda, for use in a comprehension."""
+    inner = replace(scope.nested(), preamble=None)
+    if node.type == "method_reference":
+        variable = inner.declare("item ", function.arg(0))
+        return variable, call_reference(inner, node, variable)
+    names, body = lambda_parameters(node), child(node, "body")
+    if len(names) != 1:
+        raise Untranslatable("no rule for a lambda with these parameters")
+    variable = inner.declare(names[0], function.arg(0))
+    if body.type == "block":
+        if [statement.type for statement in body.named_children] == ["return_statement"]:
+            return variable, inner.value(parts(parts(body)[0])[0])
+        return variable, _hoisted_function(scope, inner, body, variable)
+    return variable, inner.value(body)
+
+
+def _hoisted_function(scope: Scope, inner: Scope, body: Node, variable: Value) -> Value:
+    function = scope.declare(f"lambda_{body.start_point[0] + 1} ", VOID)
+    lines = replace(inner, preamble=[], loop=None, in_switch=False, returns=INFERRED).statement(
+        body
+    )
+    scope.hoist(suite(f"def {function}({variable}):", lines))
+    return Value(scope.code("$0($1)", function, variable), INFERRED)
+
+
+def call_reference(scope: Scope, node: Node, argument: Value) -> Value:
+    """Apply a method reference, such as ``String::trim``, to one argument."""
+    source, name = parts(node)[0], text(node.children[-1])
+    if name == "new":
+        return construct(scope, node, scope.resolve(source), [argument])
+    holder = receiver(scope, source)
+    if holder.is_class:
+        declared = holder.type.declared
+        methods = declared.find_methods(name) if declared else []
+        static = [m.static for m in methods if len(m.parameters) == 1] + [
+            rule.static for _, rule in rules_for(holder.type, name) if rule.parameters
+        ]
+        if not any(static):
+            typed = argument if argument.type != INFERRED else replace(argument, type=holder.type)
+            return invoke(scope, node, typed, name, [])
+    return invoke(scope, node, holder, name, [argument])

@@ -1,0 +1,125 @@
+"""Java's implicit conversions, and the choice among overloads that rests on them."""
+
+import ast
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from webmagic_scrapy.port.java_types import PRIMITIVES, STRING, WIDENING, JavaType
+from webmagic_scrapy.port.python_code import is_repeatable, joined_text
+from webmagic_scrapy.port.rulebook import lineage, rules_for
+from webmagic_scrapy.port.scope import Scope, Value
+from webmagic_scrapy.port.syntax import Untranslatable
+
+Candidate = TypeVar("Candidate")
+Signature = tuple[Sequence[JavaType], bool]
+
+# Parameter types of the rule tables that ask for a conversion, and what Java declares them as.
+_DECLARED_AS = {"text": "Object", "index": "int", "date_pattern": "String"}
+_TEXT = ("String", "char")
+_TO_OBJECT, _BOXING, _UNCHECKED, _VARARGS = 10, 20, 50, 100
+
+
+def convert(scope: Scope, value: Value, target: JavaType) -> Value:
+    """The value as Java passes it to, or stores it in, a variable of the target type."""
+    if value.deferred:
+        raise Untranslatable("no rule for a lambda or method reference here")
+    source, wanted = value.type.unboxed, target.unboxed
+    if wanted == "text":
+        return concatenate(scope, [value])
+    if wanted == "index":
+        return value if value.type.natural else Value(scope.code("java.index($0)", value), target)
+    if source == wanted or not (value.type.numeric and target.numeric):
+        return value
+    constant = value.code.value if isinstance(value.code, ast.Constant) else None
+    if source == "char":
+        number = Value(scope.code("ord($0)", value), JavaType("int", natural=True))
+        return convert(scope, number, target)
+    if wanted == "double":
+        literal = ast.Constant(float(constant)) if isinstance(constant, int) else None
+        return Value(literal or scope.code("float($0)", value), target)
+    if source == "double":
+        match value.code:
+            case ast.Call(ast.Name("float"), [ast.Call(ast.Attribute(ast.Name("math"))) as whole]):
+                value = Value(whole, target)  # math.ceil and math.floor give integers already.
+            case _:
+                value = Value(scope.code("int($0)", value), target)
+    if wanted == "char":
+        return Value(scope.code("chr($0)", value), target)
+    if (source, wanted) == ("long", "int"):
+        return Value(scope.code("java.int32($0)", value), target)
+    return value
+
+
+def concatenate(scope: Scope, values: Iterable[Value]) -> Value:
+    """Join values as ``+`` does, each in the way that Java prints its type."""
+    pieces = [_printable(scope, convert(scope, value, value.type)) for value in values]
+    if any(p.type.nullable or p.type.unboxed not in (*_TEXT, "int", "long") for p in pieces):
+        helper = "java.concat($0)" if len(pieces) > 1 else "java.text($0)"
+        return Value(scope.code(helper, [piece.code for piece in pieces]), STRING)
+    return Value(joined_text((p.code, p.type.unboxed in _TEXT) for p in pieces), STRING)
+
+
+def _printable(scope: Scope, value: Value) -> Value:
+    printed = next((rule for _, rule in rules_for(value.type, "$text")), None)
+    if printed and printed.template:
+        code = scope.code(printed.template, value)
+        if value.type.nullable and is_repeatable(value.code):
+            return Value(scope.code("$0 and $1", value, code), STRING.or_null())
+        return Value(code, STRING)
+    if isinstance(value.code, ast.Constant) and value.type.name in ("int", "long"):
+        return Value(ast.Constant(str(value.code.value)), STRING)
+    return value
+
+
+def choose_overload(
+    candidates: Iterable[tuple[Candidate, Signature]], arguments: Sequence[Value]
+) -> Candidate | None:
+    """The candidate that takes the arguments with the least conversion; the first of equals."""
+    costs = [(cost, c) for c, s in candidates if (cost := _call_cost(s, arguments)) is not None]
+    if not costs:
+        return None
+    cost, best = min(costs, key=lambda entry: entry[0])
+    if any(argument.type.name == "Inferred" for argument in arguments) and cost >= _UNCHECKED:
+        rivals = [other for other, _ in costs if other == cost]
+        return best if len(rivals) == 1 else None
+    return best
+
+
+def passes_array(signature: Signature, arguments: Sequence[Value]) -> bool:
+    """Whether a call hands a ready array to a variadic parameter."""
+    parameters, variadic = signature
+    return variadic and len(arguments) == len(parameters) and arguments[-1].type.name == "Array"
+
+
+def _call_cost(signature: Signature, arguments: Sequence[Value]) -> int | None:
+    parameters, variadic = signature
+    types = [argument.type for argument in arguments]
+    if passes_array(signature, arguments):
+        types[-1] = types[-1].arg(0)
+    if variadic and len(types) >= len(parameters) - 1:
+        parameters = [*parameters[:-1], *[parameters[-1]] * (len(types) - len(parameters) + 1)]
+    if len(parameters) != len(types):
+        return None
+    costs = [_cost(given, wanted) for given, wanted in zip(types, parameters, strict=True)]
+    return None if None in costs else sum(filter(None, costs)) + _VARARGS * variadic
+
+
+def _cost(given: JavaType, wanted: JavaType) -> int | None:
+    name = _DECLARED_AS.get(wanted.name, wanted.name)
+    if given.name == name:
+        return 0
+    if given.name == "Function":
+        return None
+    if name in ("Object", "Inferred") or len(name) == 1:
+        return _TO_OBJECT + _BOXING * (given.name in PRIMITIVES)
+    if given.name == "Inferred" or (given.name == "null" and name not in PRIMITIVES):
+        return _UNCHECKED if given.name == "Inferred" else 1
+    primitive = JavaType(name).unboxed
+    boxing = _BOXING * ((given.name in PRIMITIVES) != (name in PRIMITIVES))
+    if given.unboxed == primitive:
+        return boxing
+    if given.numeric and primitive in WIDENING:
+        steps = WIDENING.index(primitive) - WIDENING.index(given.unboxed)
+        return steps + boxing if steps > 0 else None
+    ancestors = [ancestor.name for ancestor in lineage(given)]
+    return ancestors.index(name) if name in ancestors else None

@@ -1,0 +1,108 @@
+"""How this package spells WebMagic's API, read from the real classes so that it cannot drift."""
+
+import dis
+import importlib
+import importlib.util
+import inspect
+from functools import cache
+from typing import Any
+
+from webmagic_scrapy.naming import snake_case
+from webmagic_scrapy.port.java_types import JavaType
+from webmagic_scrapy.port.python_code import identifier
+from webmagic_scrapy.port.rulebook import LIBRARY, lineage, viewed_as
+from webmagic_scrapy.port.syntax import Untranslatable
+
+_PUBLIC_MODULES = [
+    f"webmagic_scrapy{suffix}"
+    for suffix in ("", ".selectors", ".pipelines", ".schedulers", ".models")
+]
+_EXTENSIBLE = {
+    "PageProcessor",
+    "Pipeline",
+    "PageModelPipeline",
+    "SpiderListener",
+    "AfterExtractor",
+    "HasKey",
+    "ObjectFormatter",
+}
+
+
+@cache
+def home_of(name: str) -> str | None:
+    """The public module that exports one of our names."""
+    for module in _PUBLIC_MODULES:
+        if importlib.util.find_spec(module) and hasattr(importlib.import_module(module), name):
+            return module
+    return None
+
+
+def exported(name: str) -> Any:
+    home = home_of(name)
+    if home is None:
+        raise Untranslatable(f"webmagic_scrapy has no {name}")
+    return getattr(importlib.import_module(home), name)
+
+
+def class_name(type_: JavaType) -> str | None:
+    """The name of our class for a library type, if the tables say that we have one."""
+    known = LIBRARY.get(type_.name)
+    return known.python[1:] if known and known.python.startswith("@") else None
+
+
+def is_extensible(type_: JavaType) -> bool:
+    return type_.name in _EXTENSIBLE or viewed_as(type_, "Exception") is not None
+
+
+def inherited_names(type_: JavaType) -> set[str]:
+    """The public names that a user's class gets from ours."""
+    names = [class_name(ancestor) for ancestor in lineage(type_)]
+    return {n for name in names if name and home_of(name) for n in _members(exported(name))}
+
+
+def callback_parameters(type_: JavaType, method: str) -> list[str]:
+    """The parameters, after ``self``, with which we call a method of a user's class."""
+    for name in filter(None, map(class_name, lineage(type_))):
+        if home_of(name) and inspect.isfunction(found := getattr(exported(name), method, None)):
+            return list(inspect.signature(found).parameters)[1:]
+    return []
+
+
+def derive_template(type_: JavaType, method: str, arity: int, *, static: bool) -> str:
+    """Apply the naming rule to a call, and check that the real class accepts the result."""
+    name = class_name(type_) or type_.name
+    real = exported(name)
+    slots = ", ".join(f"${n + 1}" for n in range(arity))
+    receiver = name if static else "$0"
+    if method == "new" and _accepts(real, arity):
+        return f"{name}({slots})"
+    spelling = "css" if method == "$" else identifier(method)
+    function = getattr(real, spelling, None)
+    if inspect.isroutine(function):
+        if _accepts(function, arity + (not static)):
+            return f"{receiver}.{spelling}({slots})"
+    elif arity == 0:
+        for attribute in (spelling, snake_case(method).removeprefix("get_").removeprefix("is_")):
+            if attribute in _members(real):
+                called = inspect.isroutine(getattr(real, attribute, None))
+                return f"{receiver}.{attribute}" + ("()" if called else "")
+    raise Untranslatable(f"webmagic_scrapy has no counterpart of {type_}.{method}")
+
+
+def _accepts(function: Any, arity: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arity))
+    except TypeError:
+        return False
+    return True
+
+
+@cache
+def _members(real: type) -> set[str]:
+    """Public names, with the attributes that the class annotates or that its methods store."""
+    names = set(dir(real))
+    for ancestor in real.__mro__:
+        names.update(inspect.get_annotations(ancestor))
+        for method in filter(inspect.isfunction, vars(ancestor).values()):
+            names.update(s.argval for s in dis.get_instructions(method) if s.opname == "STORE_ATTR")
+    return {name for name in names if not name.startswith("_")}

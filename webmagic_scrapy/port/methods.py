@@ -1,0 +1,144 @@
+"""Methods and constructors."""
+
+import ast
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from webmagic_scrapy.port import counterparts, syntax
+from webmagic_scrapy.port.calls import arguments_of, constructor_call
+from webmagic_scrapy.port.decorations import unknown_annotations
+from webmagic_scrapy.port.expressions import class_reference
+from webmagic_scrapy.port.members import assigned_fields, unknown_superclass
+from webmagic_scrapy.port.program import Method
+from webmagic_scrapy.port.python_code import comment, docstring, render, suite
+from webmagic_scrapy.port.scope import Scope, inner_comments
+from webmagic_scrapy.port.statements import sequence
+from webmagic_scrapy.port.syntax import Untranslatable, child, parts
+
+
+def documentation(node: Node) -> list[str]:
+    javadoc = syntax.javadoc(node)
+    return docstring(syntax.comment_text(javadoc)) if javadoc else []
+
+
+def method_scope(scope: Scope, method: Method) -> Scope:
+    """The scope of a method's body, with its parameters declared."""
+    inner = replace(
+        scope.nested(),
+        this=None if method.static else ast.Name("self"),
+        assignments=syntax.assignments(method.node),
+        returns=method.result,
+        loop=None,
+        in_switch=False,
+    )
+    for name, type_ in method.parameters.items():
+        inner.variables.pop(name, None)
+        inner.declare(name, type_)
+    return inner
+
+
+def _parameters(scope: Scope, method: Method, *, annotated: bool = True) -> list[str]:
+    spelled = []
+    for position, (name, type_) in enumerate(method.parameters.items(), 1):
+        rest = method.variadic and position == len(method.parameters)
+        annotation = render(scope.annotation(type_.arg(0) if rest else type_))
+        spelled.append(f"{'*' * rest}{scope.variables[name]}" + f": {annotation}" * annotated)
+    return spelled
+
+
+def translate_method(scope: Scope, method: Method) -> list[str]:
+    node, inner = method.node, method_scope(scope, method)
+    parameters = _parameters(inner, method)
+    # Older listeners take fewer arguments than are passed now.
+    passed = counterparts.callback_parameters(scope.owner.type, method.python)
+    parameters += [f"_{name}: object = None" for name in passed[len(parameters) :]]
+    body = node.child_by_field_name("body")
+    lines = inner.statement(body) if body else ["raise NotImplementedError"]
+    if "synchronized" in syntax.modifiers(node):
+        lock = inner.this or class_reference(scope, scope.owner)
+        lines = suite(f"with {scope.spell('java.monitor($0)', lock)}:", lines)
+    decorator = "@staticmethod" if method.static else "@property" if method.is_property else None
+    listed = ", ".join(parameters if method.static else ["self", *parameters])
+    header = f"def {method.python}({listed}) -> {render(scope.annotation(method.result))}:"
+    return [
+        *inner_comments(node),
+        *unknown_annotations(scope, node),
+        *filter(None, [decorator]),
+        *suite(header, documentation(node) + lines),
+    ]
+
+
+def translate_constructors(scope: Scope, field_lines: list[str]) -> list[str]:
+    """One ``__init__``, which tells several constructors apart by their number of arguments."""
+    constructors = scope.owner.constructors
+    if not constructors:
+        lines = _implicit_super(scope) + field_lines
+        needed = field_lines or unknown_superclass(scope.owner)
+        return suite("def __init__(self) -> None:", lines) if needed else []
+    marks = [row for c in constructors if c.name for row in unknown_annotations(scope, c.node)]
+    if len(constructors) == 1:
+        [only] = constructors
+        inner = method_scope(scope, only)
+        header = f"def __init__({', '.join(['self', *_parameters(inner, only)])}) -> None:"
+        described = documentation(only.node) if only.name else []
+        return marks + suite(header, described + _constructor_body(inner, only, field_lines))
+    cases: list[str] = []
+    shapes = [(c.variadic, len(c.parameters)) for c in constructors]
+    for shape in sorted(set(shapes)):
+        alike = [c for c, other in zip(constructors, shapes, strict=True) if other == shape]
+        inner, javadoc = method_scope(scope, alike[0]), syntax.javadoc(alike[0].node)
+        if len(alike) == 1:
+            lines = _constructor_body(inner, alike[0], field_lines)
+        else:
+            reason = "constructors that differ only in the types of their parameters"
+            lines = [row for c in alike for row in scope.mark(c.node, reason)]
+            lines.append(f"raise {scope.unported_error(alike[0].node)}")
+        cases += comment(syntax.comment_text(javadoc)) if javadoc else []
+        cases += suite(f"case [{', '.join(_parameters(inner, alike[0], annotated=False))}]:", lines)
+    cases += suite("case _:", ["raise TypeError(f'no constructor takes {len(args)} arguments')"])
+    header = f"def __init__(self, *args: {scope.spell('Any')}) -> None:"
+    return marks + suite(header, suite("match args:", cases))
+
+
+def _constructor_body(scope: Scope, constructor: Method, field_lines: list[str]) -> list[str]:
+    if not constructor.name:  # Lombok's
+        stores = [
+            f"self.{f.python} = {scope.variables[f.name]}"
+            for f in assigned_fields(constructor) or []
+        ]
+        return _implicit_super(scope) + field_lines + stores
+    body = child(constructor.node, "body")
+    explicit = parts(body, "explicit_constructor_invocation")
+
+    def translate(node: Node) -> list[str]:
+        if node not in explicit:
+            return scope.statement(node)
+        delegates = child(node, "constructor").type == "this"
+        return scope.statement(node, _chained_constructor) + ([] if delegates else field_lines)
+
+    start = [] if explicit else _implicit_super(scope) + field_lines
+    return start + sequence(body.named_children, translate)
+
+
+def _implicit_super(scope: Scope) -> list[str]:
+    clause = parts(scope.owner.node, "superclass")
+    if unknown_superclass(scope.owner):
+        return [f"raise {scope.unported_error(clause[0])}"]
+    return ["super().__init__()"] if clause or scope.owner.is_anonymous else []
+
+
+def _chained_constructor(scope: Scope, node: Node) -> list[str]:
+    owner, arguments = scope.owner, arguments_of(scope, node)
+    if child(node, "constructor").type == "this":
+        callee = scope.code("$0.__init__", class_reference(scope, owner))
+        call = constructor_call(scope, callee, owner, arguments)
+        call.args.insert(0, ast.Name("self"))
+        return [render(call)]
+    if not arguments:
+        return _implicit_super(scope)
+    if parent := owner.parents[0].declared:
+        return [render(constructor_call(scope, scope.code("super().__init__"), parent, arguments))]
+    if unknown_superclass(owner) or [a.type.name for a in arguments] != ["String"]:
+        raise Untranslatable(f"no rule for this constructor of {owner.parents[0]}")
+    return [scope.spell("super().__init__($0)", arguments[0])]

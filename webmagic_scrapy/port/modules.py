@@ -1,0 +1,101 @@
+"""One Java file as one Python module."""
+
+import ast
+
+from tree_sitter import Node
+
+from webmagic_scrapy.port import syntax
+from webmagic_scrapy.port.calls import method_call
+from webmagic_scrapy.port.classes import creation, section, static_block_calls, translate_class
+from webmagic_scrapy.port.expressions import EXPRESSIONS
+from webmagic_scrapy.port.imports import Dependencies, Imports
+from webmagic_scrapy.port.loops import LOOPS
+from webmagic_scrapy.port.operators import OPERATORS
+from webmagic_scrapy.port.program import JavaClass, JavaFile, Program
+from webmagic_scrapy.port.python_code import docstring, suite
+from webmagic_scrapy.port.scope import Module, Scope
+from webmagic_scrapy.port.spiders import spider_classes
+from webmagic_scrapy.port.statements import STATEMENTS
+from webmagic_scrapy.port.syntax import Untranslatable
+
+_EXPRESSIONS = {
+    **EXPRESSIONS,
+    **OPERATORS,
+    "method_invocation": method_call,
+    "object_creation_expression": creation,
+}
+_STATEMENTS = {**STATEMENTS, **LOOPS}
+_HEADER = ("package_declaration", "import_declaration")
+
+
+class ModuleWriter:
+    def __init__(self, program: Program, package: str) -> None:
+        self._program = program
+        self._package = package
+        self._dependencies = Dependencies(program)
+        self.spider_names: set[str] = set()
+
+    def translate(self, file: JavaFile) -> tuple[str, Module]:
+        """The unformatted source, and what was recorded on the way."""
+        imports = Imports(file, self._package, self._dependencies)
+        module = Module(self._program, file, imports, _EXPRESSIONS, _STATEMENTS)
+        scopes = [Scope(module, owner) for owner in _bases_first(file.classes)]
+        classes = {owner.node for owner in file.classes}
+        javadocs = {syntax.javadoc(node) for node in classes}
+        top = [node for node in file.root.named_children if node not in javadocs]
+        # Only the place is read from this scope, so any class will do.
+        outside = Scope(module, JavaClass(file, "", file.root, None))
+
+        def unported(node: Node) -> list[str]:
+            return outside.mark(node, Untranslatable.construct(node))
+
+        body = [row for scope in scopes for row in _commented_class(scope)]
+        body += section(
+            top, lambda node: node not in classes and node.type not in _HEADER, unported
+        )
+        body += [row for scope in scopes for row in spider_classes(scope, self.spider_names)]
+        closing = [row for scope in scopes for row in static_block_calls(scope)]
+        closing += self._entry_point(module, scopes)
+        lines = [
+            *docstring([f"Ported from {file.path.name}."]),
+            "",
+            *section(top, lambda node: node.type in _HEADER, lambda _: []),
+            "",
+            *imports.at_top(),
+            "",
+            *body,
+            "",
+            *imports.at_bottom(),
+            "",
+            *closing,
+        ]
+        return "\n".join(lines) + "\n", module
+
+    def _entry_point(self, module: Module, scopes: list[Scope]) -> list[str]:
+        mains = [(s, m) for s in scopes for m in s.owner.find_methods("main") if m.static]
+        mains = [(s, m) for s, m in mains if [t.name for t in m.parameters.values()] == ["Array"]]
+        if not mains:
+            return []
+        scope, main = min(mains, key=lambda found: found[0].owner.name != module.file.path.stem)
+        lines = []
+        if module.imports.is_imported_back():
+            home = ".".join(filter(None, [self._package, module.file.module]))
+            lines = [
+                "# Other modules import this one; share its static fields with them.",
+                f"from {home} import {scope.owner.python}",
+                "",
+            ]
+        arguments = "*sys.argv[1:]" if main.variadic else "sys.argv[1:]"
+        lines.append(scope.spell(f"$0.{main.python}({arguments})", ast.Name(scope.owner.python)))
+        return ["", *suite("if __name__ == '__main__':", lines)]
+
+
+def _bases_first(classes: list[JavaClass]) -> list[JavaClass]:
+    return sorted(classes, key=lambda found: len(set(found.ancestry) & set(classes)))
+
+
+def _commented_class(scope: Scope) -> list[str]:
+    node = scope.owner.node
+    siblings = node.parent.named_children if node.parent else []
+    around = [sibling for sibling in siblings if sibling != syntax.javadoc(node)]
+    return ["", *section(around, lambda other: other == node, lambda _: translate_class(scope))]

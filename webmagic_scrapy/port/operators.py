@@ -1,0 +1,200 @@
+"""Operators and assignments, with Java's arithmetic."""
+
+import ast
+from dataclasses import replace
+
+from tree_sitter import Node
+
+from webmagic_scrapy.port.conversions import concatenate, convert
+from webmagic_scrapy.port.expressions import initial_value
+from webmagic_scrapy.port.java_types import (
+    BOOLEAN,
+    INT,
+    NATURAL,
+    OBJECT,
+    PRIMITIVES,
+    WIDENING,
+    JavaType,
+)
+from webmagic_scrapy.port.python_code import is_repeatable, render
+from webmagic_scrapy.port.scope import ExpressionRule, Scope, Value
+from webmagic_scrapy.port.syntax import (
+    Untranslatable,
+    assignments,
+    child,
+    identifiers,
+    parts,
+    text,
+    unwrapped,
+)
+
+_LOGICAL = {"&&": ast.And, "||": ast.Or}
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+# Python rounds a quotient down and Java towards zero; they agree only without negative numbers.
+_SIGNED = {"/": "java.divide($0, $1)", "%": "java.remainder($0, $1)"}
+
+
+def _binary(scope: Scope, node: Node) -> Value:
+    # A long concatenation nests to the left; a loop keeps that off the call stack.
+    steps = []
+    while node.type == "binary_expression":
+        steps.append((text(child(node, "operator")), child(node, "right")))
+        node = child(node, "left")
+    pieces = [scope.value(node)]
+    for operator, operand in reversed(steps):
+        right = scope.value(operand)
+        if operator == "+" and (len(pieces) > 1 or _joins_text(pieces[0], right)):
+            pieces.append(right)
+        else:
+            pieces = [_operate(scope, operator, _joined(scope, pieces), right)]
+    return _joined(scope, pieces)
+
+
+def _joins_text(left: Value, right: Value) -> bool:
+    return "String" in (left.type.name, right.type.name)
+
+
+def _joined(scope: Scope, pieces: list[Value]) -> Value:
+    return concatenate(scope, pieces) if len(pieces) > 1 else pieces[0]
+
+
+def _operate(scope: Scope, operator: str, left: Value, right: Value) -> Value:
+    if operator in _LOGICAL:
+        kind, code = _LOGICAL[operator], left.code
+        earlier = code.values if isinstance(code, ast.BoolOp) and type(code.op) is kind else [code]
+        return Value(ast.BoolOp(kind(), [*earlier, right.code]), BOOLEAN)
+    if operator in ("==", "!="):
+        return _equality(scope, operator, left, right)
+    if operator == "+" and _joins_text(left, right):
+        return concatenate(scope, [left, right])
+    if operator in "&|^" and left.type.unboxed == right.type.unboxed == "boolean":
+        return Value(scope.code(f"$0 {operator} $1", left, right), BOOLEAN)
+    if operator == ">>>" or not (left.type.numeric and right.type.numeric):
+        raise Untranslatable(f"no rule for {left.type} {operator} {right.type}")
+    return _arithmetic(scope, operator, left, right)
+
+
+def _promoted(left: JavaType, right: JavaType) -> JavaType:
+    return JavaType(max("int", left.unboxed, right.unboxed, key=WIDENING.index))
+
+
+def _arithmetic(scope: Scope, operator: str, left: Value, right: Value) -> Value:
+    result = _promoted(left.type, right.type)
+    if not (operator in _COMPARISONS and left.type.unboxed == right.type.unboxed):
+        left, right = (
+            convert(scope, v, INT) if v.type.unboxed == "char" else v for v in (left, right)
+        )
+    natural = left.type.natural and right.type.natural and operator in "+*/%"
+    if result.name == "double":
+        template = "math.fmod($0, $1)" if operator == "%" else f"$0 {operator} $1"
+    elif operator in _SIGNED and not natural:
+        template = _SIGNED[operator]
+    else:
+        template = "$0 // $1" if operator == "/" else f"$0 {operator} $1"
+    type_ = BOOLEAN if operator in _COMPARISONS else replace(result, natural=natural)
+    return Value(scope.code(template, left, right), type_)
+
+
+def _equality(scope: Scope, operator: str, left: Value, right: Value) -> Value:
+    names = {left.type.name, right.type.name}
+    if names & set(PRIMITIVES):
+        if left.type.numeric and right.type.numeric:
+            return _arithmetic(scope, operator, left, right)
+        return Value(scope.code(f"$0 {operator} $1", left, right), BOOLEAN)
+    if "null" not in names and ("String" in names or left.type.numeric or right.type.numeric):
+        raise Untranslatable(f"{operator} compares these by identity; equals() was probably meant")
+    if left.type.name == "null":
+        left, right = right, left
+    test = "is" if operator == "==" else "is not"
+    return Value(scope.code(f"$0 {test} $1", left, right), BOOLEAN)
+
+
+def _unary(scope: Scope, node: Node) -> Value:
+    operator, operand = text(child(node, "operator")), scope.value(child(node, "operand"))
+    if operator == "!":
+        return Value(scope.code("not $0", operand), BOOLEAN)
+    if not operand.type.numeric:
+        raise Untranslatable(f"no rule for {operator}{operand.type}")
+    type_ = _promoted(operand.type, INT)
+    return Value(scope.code(f"{operator}$0", convert(scope, operand, type_)), type_)
+
+
+def _ternary(scope: Scope, node: Node) -> Value:
+    test = scope.value(child(node, "condition"))
+    yes, no = (scope.value(child(node, part)) for part in ("consequence", "alternative"))
+    if yes.type.name == no.type.name or no.type.name in ("null", "Inferred"):
+        type_ = yes.type
+    elif yes.type.name in ("null", "Inferred"):
+        type_ = no.type
+    elif yes.type.numeric and no.type.numeric and "char" not in (yes.type.name, no.type.name):
+        type_ = _promoted(yes.type, no.type)
+    elif yes.type.numeric and no.type.numeric:
+        raise Untranslatable("no rule for a choice between a char and a number")
+    else:
+        type_ = BOOLEAN if yes.type.unboxed == no.type.unboxed else OBJECT
+    nullable, natural = yes.type.nullable or no.type.nullable, yes.type.natural and no.type.natural
+    code = scope.code("$1 if $0 else $2", test, *(convert(scope, v, type_) for v in (yes, no)))
+    return Value(code, replace(type_, nullable=nullable, natural=natural))
+
+
+def store(scope: Scope, node: Node, target: Value, value: Value) -> Value:
+    """An assignment: a statement if its value is thrown away, else an expression."""
+    if node == scope.discarded:
+        match value.code:
+            case ast.BinOp(left, operator, right) if render(left) == str(target):
+                statement: ast.stmt = ast.AugAssign(target.code, operator, right)  # type: ignore[arg-type]
+            case _:
+                statement = ast.Assign([target.code], value.code)
+        return Value(ast.Name(render(statement)), target.type)
+    match target.code:
+        case ast.Name() as name if scope.preamble is not None:
+            return Value(ast.NamedExpr(name, value.code), target.type)
+        case ast.Attribute(holder, name):
+            code = scope.code("java.assign($0, $1, $2)", holder, ast.Constant(name), value)
+            return Value(code, target.type)
+    raise Untranslatable("no rule for this assignment inside an expression")
+
+
+def _modify(scope: Scope, node: Node, operator: str, operand: Value) -> Value:
+    target = scope.value(unwrapped(parts(node)[0]))
+    if not is_repeatable(target.code):
+        raise Untranslatable("no rule for updating the result of a call in place")
+    if target.type.name == "String" and not target.type.nullable:
+        longer = scope.code("$0 + $1", target, concatenate(scope, [operand]))
+        return store(scope, node, target, Value(longer, target.type))
+    changed = _operate(scope, operator, target, operand)
+    return store(scope, node, target, convert(scope, changed, target.type))
+
+
+def _assignment(scope: Scope, node: Node) -> Value:
+    operator, right = text(child(node, "operator"))[:-1], child(node, "right")
+    if operator:
+        return _modify(scope, node, operator, scope.value(right))
+    target = scope.value(child(node, "left"))
+    if not isinstance(target.code, ast.Name | ast.Attribute | ast.Subscript):
+        raise Untranslatable(f"no rule for assigning to {text(child(node, 'left'))}")
+    # Java finds the place first and Python the value, which would miss what the index changes.
+    if assignments(child(node, "left")).keys() & identifiers(right):
+        raise Untranslatable("no rule for an index that changes the value being stored")
+    return store(scope, node, target, initial_value(scope, right, target.type))
+
+
+def _update(scope: Scope, node: Node) -> Value:
+    operator = next(token.type for token in node.children if token.type in ("++", "--"))[0]
+    one = Value(ast.Constant(1), NATURAL)
+    updated = _modify(scope, node, operator, one)
+    if node == scope.discarded or not node.children[0].is_named:
+        return updated
+    before = convert(
+        scope, _operate(scope, "-" if operator == "+" else "+", updated, one), updated.type
+    )
+    return Value(before.code, updated.type)
+
+
+OPERATORS: dict[str, ExpressionRule] = {
+    "binary_expression": _binary,
+    "unary_expression": _unary,
+    "ternary_expression": _ternary,
+    "assignment_expression": _assignment,
+    "update_expression": _update,
+}

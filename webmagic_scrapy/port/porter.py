@@ -1,0 +1,111 @@
+"""From Java files to the text of the files to write, and a report."""
+
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+from webmagic_scrapy.port import members, syntax
+from webmagic_scrapy.port.modules import ModuleWriter
+from webmagic_scrapy.port.program import JavaFile, Program
+from webmagic_scrapy.port.python_code import identifier, numbered
+from webmagic_scrapy.port.scope import Remark
+
+# Unused and unsorted imports, and spellings such as `not a == b` and `list(x for x in y)`.
+_TIDYING = "I,F401,F541,E713,E714,SIM201,SIM202,SIM208,C400,C401,C405,C410,PIE790,PIE807,UP034"
+
+
+@dataclass
+class Port:
+    #: Python source by module name.
+    modules: dict[str, str] = field(default_factory=dict)
+    spiders: list[str] = field(default_factory=list)
+    #: Files that gave no module.
+    failures: list[Remark] = field(default_factory=list)
+    handwork: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+
+
+def java_files(paths: Iterable[Path]) -> list[Path]:
+    found = [f for p in paths for f in (sorted(p.rglob("*.java")) if p.is_dir() else [p])]
+    wanted = [f for f in found if f.is_file() and f.stem not in ("package-info", "module-info")]
+    return list({file.resolve(): file for file in wanted}.values())
+
+
+def importable_name(name: str) -> str:
+    """A module name that hides nothing which is installed, as ``queue`` or ``scrapy`` would."""
+    return identifier(identifier(name).lower(), _INSTALLED)
+
+
+_INSTALLED = {*sys.stdlib_module_names, *packages_distributions(), "webmagic_scrapy"}
+
+
+def port(paths: list[Path], *, encoding: str = "utf-8", package: str = "") -> Port:
+    """Translate files together. With a package, the modules import each other from there."""
+    result = Port()
+    read = [_read(path, encoding) for path in paths]
+    files = [entry for entry in read if isinstance(entry, JavaFile)]
+    result.failures = [entry for entry in read if isinstance(entry, Remark)]
+    _name_modules(files)
+    program = Program(files)
+    members.plan(program)
+    writer = ModuleWriter(program, package)
+    for file in files:
+        try:
+            source, module = writer.translate(file)
+            compile(source, file.module, "exec", dont_inherit=True)
+        except (RecursionError, SyntaxError) as error:
+            message = f"Python cannot express this file as it is nested or named: {error}"
+            result.failures.append(Remark(file.path, 1, message))
+            continue
+        result.modules[file.module] = source
+        result.handwork += sorted(set(module.handwork))
+        result.notes += sorted(module.notes)
+    result.modules = _formatted(result.modules)
+    result.spiders = sorted(writer.spider_names)
+    return result
+
+
+def _read(path: Path, encoding: str) -> JavaFile | Remark:
+    try:
+        root = syntax.parse(path.read_text(encoding).removeprefix("\ufeff"))
+    except UnicodeDecodeError as error:
+        advice = "name its encoding, as in --encoding gbk or --encoding utf-16"
+        line = error.object.count(b"\n", 0, error.start) + 1
+        return Remark(path, line, f"the file is not {encoding}; {advice}")
+    except (OSError, UnicodeError) as error:
+        return Remark(path, 1, str(error))
+    if not root.has_error:
+        return JavaFile(path, root)
+    if "\0" in syntax.text(root):
+        return Remark(path, 1, "the file has NUL bytes; if it is UTF-16, pass --encoding utf-16-le")
+    broken = next((node for node in syntax.walk(root) if node.is_error or node.is_missing), root)
+    return Remark(path, syntax.line(broken), "Java syntax error")
+
+
+def _name_modules(files: list[JavaFile]) -> None:
+    counts = Counter(importable_name(file.path.stem) for file in files)
+    taken: set[str] = set()
+    for file in files:
+        name = importable_name(file.path.stem)
+        if counts[name] > 1 and file.package:
+            name = importable_name(f"{file.package.rpartition('.')[2]}_{name}")
+        file.module = numbered(name, taken)
+        taken.add(file.module)
+
+
+def _formatted(modules: dict[str, str]) -> dict[str, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {name: Path(folder, f"{name}.py") for name in modules}
+        for name, path in paths.items():
+            path.write_text(modules[name], "utf-8")
+        common = ["--isolated", "--no-cache", "--no-respect-gitignore", "--target-version=py311"]
+        tidy = ["check", f"--select={_TIDYING}", "--fix-only", "--unsafe-fixes"]
+        for command in (tidy, ["format", "--line-length=100"]) if modules else ():
+            arguments = [sys.executable, "-P", "-m", "ruff", *command, *common]
+            subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+        return {name: path.read_text("utf-8") for name, path in paths.items()}

@@ -1,0 +1,239 @@
+"""An index of the classes being ported, and the resolution of type names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from tree_sitter import Node
+
+from webmagic_scrapy.port import syntax
+from webmagic_scrapy.port.java_types import INFERRED, NARROW, VOID, JavaType, array_of
+from webmagic_scrapy.port.rulebook import KEYS, lineage
+from webmagic_scrapy.port.syntax import child, name_of, parts, text
+
+CLASSES = ("class_declaration", "interface_declaration", "enum_declaration")
+FIELDS = ("field_declaration", "constant_declaration")
+
+
+@dataclass(eq=False)
+class JavaFile:
+    path: Path
+    root: Node
+    #: The name of the Python module that it becomes.
+    module: str = ""
+    classes: list["JavaClass"] = field(default_factory=list)
+
+    @cached_property
+    def package(self) -> str:
+        return "".join(text(parts(d)[-1]) for d in parts(self.root, "package_declaration"))
+
+    @cached_property
+    def imports(self) -> list[str]:
+        """Qualified names, static ones too, with those on demand ending in ``.*``."""
+        found = parts(self.root, "import_declaration")
+        return [".".join(text(part) for part in parts(declaration)) for declaration in found]
+
+    @cached_property
+    def assignments(self) -> dict[str, list[Node]]:
+        return syntax.assignments(self.root)
+
+
+@dataclass(eq=False)
+class Field:
+    owner: "JavaClass"
+    name: str
+    type: JavaType
+    static: bool
+    declaration: Node
+    initializer: Node | None
+    python: str = ""
+    #: Static, final and made of literals alone, so that reading it runs nobody's code.
+    constant: bool = False
+
+
+@dataclass(eq=False)
+class Method:
+    owner: "JavaClass"
+    name: str
+    parameters: dict[str, JavaType]
+    variadic: bool
+    result: JavaType
+    static: bool
+    node: Node
+    python: str = ""
+    #: The field that it only gets or sets. Calls use the field, and the method is left out.
+    accessor_of: Field | None = None
+    is_property: bool = False
+
+
+@dataclass(eq=False)
+class JavaClass:
+    file: JavaFile
+    name: str
+    node: Node
+    outer: "JavaClass | None"
+    python: str = ""
+    parents: list[JavaType] = field(default_factory=list)
+    fields: dict[str, Field] = field(default_factory=dict)
+    methods: list[Method] = field(default_factory=list)
+    constructors: list[Method] = field(default_factory=list)
+    is_dataclass: bool = False
+
+    @property
+    def qualified(self) -> str:
+        return f"{self.outer.qualified if self.outer else self.file.package}.{self.name}"
+
+    @property
+    def type(self) -> JavaType:
+        return JavaType(self.qualified, declared=self)
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.node.type == "object_creation_expression"
+
+    @property
+    def parent_nodes(self) -> list[Node]:
+        if self.is_anonymous:
+            return [child(self.node, "type")]
+        clauses = parts(self.node, "superclass", "super_interfaces", "extends_interfaces")
+        listed = [node for clause in clauses for node in parts(clause)]
+        return [t for n in listed for t in (parts(n) if n.type == "type_list" else [n])]
+
+    @property
+    def body(self) -> Node:
+        return self.node.child_by_field_name("body") or parts(self.node, "class_body")[0]
+
+    @property
+    def members(self) -> list[Node]:
+        """The declarations in its body, comments included."""
+        nested = parts(self.body, "enum_body_declarations")
+        direct = [node for node in self.body.named_children if node not in nested]
+        return direct + [node for group in nested for node in group.named_children]
+
+    @property
+    def ancestry(self) -> list["JavaClass"]:
+        """Itself and the user's classes above it."""
+        return [ancestor.declared for ancestor in lineage(self.type) if ancestor.declared]
+
+    @property
+    def enclosing(self) -> list["JavaClass"]:
+        return [self, *(self.outer.enclosing if self.outer else [])]
+
+    def find_field(self, name: str) -> Field | None:
+        return next((c.fields[name] for c in self.ancestry if name in c.fields), None)
+
+    def find_methods(self, name: str) -> list[Method]:
+        return [m for c in self.ancestry for m in c.methods if m.name == name]
+
+
+class Program:
+    def __init__(self, files: list[JavaFile]) -> None:
+        self.files = files
+        self._by_name: dict[str, list[JavaClass]] = {}
+        for file in files:
+            file.classes = list(_declared_classes(file, file.root, None))
+            for found in file.classes:
+                self._by_name.setdefault(found.qualified, []).append(found)
+        self.classes = [found for file in files for found in file.classes]
+        for found in self.classes:
+            found.parents = [self.resolve(node, found) for node in found.parent_nodes]
+        for found in self.classes:
+            self.index_members(found)
+
+    def resolve(self, node: Node, where: JavaClass, declarator: Node | None = None) -> JavaType:
+        """The type that a node spells. A declarator adds its brackets, as in ``int ids[]``."""
+        match node.type:
+            case "generic_type":
+                base, arguments = parts(node)
+                args = tuple(self.resolve(argument, where) for argument in parts(arguments))
+                found = replace(self.resolve(base, where), args=args)
+            case "array_type":
+                found = self.resolve(child(node, "element"), where, node)
+            case "wildcard":
+                bound = "extends" in (c.type for c in node.children)
+                found = self.resolve(parts(node)[-1], where) if bound else INFERRED
+            case "type_identifier" | "scoped_type_identifier" | "identifier" | "annotated_type":
+                found = self.find_type(text(node), where) or _undeclared(node)
+            case _:
+                found = JavaType(NARROW.get(text(node), text(node)))
+        brackets = declarator.child_by_field_name("dimensions") if declarator else None
+        for _ in range(text(brackets).count("[") if brackets else 0):
+            found = JavaType("Bytes") if text(node) == "byte" else array_of(found.or_null())
+        return found.or_null()
+
+    def find_type(self, name: str, where: JavaClass) -> JavaType | None:
+        """Look a name up in Java's order: members, imports, the package, imports on demand."""
+        first, dot, rest = name.partition(".")
+        imports = where.file.imports
+        nearby = [f"{a.qualified}.{name}" for c in where.enclosing for a in c.ancestry]
+        explicit = [path + dot + rest for path in imports if path.endswith(f".{first}")]
+        on_demand = [path[:-1] + name for path in imports if path.endswith("*")]
+        distant = [f"{where.file.package}.{name}", *on_demand, f"java.lang.{name}", name]
+        for qualified in nearby + (explicit or distant):
+            if found := self.find_qualified(qualified, where.file):
+                return found
+        return JavaType(f"?{explicit[0]}") if explicit and not dot else None
+
+    def find_qualified(self, name: str, user: JavaFile) -> JavaType | None:
+        if name in KEYS:
+            return JavaType(KEYS[name])
+        if name not in self._by_name:
+            return None
+        # Modules of one tree may each have a class of this name; the nearest is meant.
+        return max(
+            self._by_name[name], key=lambda c: len({*c.file.path.parents} & {*user.path.parents})
+        ).type
+
+    def index_members(self, owner: JavaClass) -> None:
+        for node in owner.members:
+            static = "static" in syntax.modifiers(node)
+            if node.type in FIELDS:
+                static = static or node.type == "constant_declaration"
+                for declarator in node.children_by_field_name("declarator"):
+                    name, value = name_of(declarator), declarator.child_by_field_name("value")
+                    type_ = self.resolve(child(node, "type"), owner, declarator)
+                    owner.fields[name] = Field(owner, name, type_, static, node, value)
+            elif node.type == "enum_constant":
+                name = name_of(node)
+                owner.fields[name] = Field(owner, name, owner.type, True, node, None)
+            elif node.type == "method_declaration":
+                result = self.resolve(child(node, "type"), owner)
+                owner.methods.append(self._method(owner, node, result, static))
+            elif node.type == "constructor_declaration":
+                owner.constructors.append(self._method(owner, node, VOID, False))
+
+    def _method(self, owner: JavaClass, node: Node, result: JavaType, static: bool) -> Method:
+        listed = child(node, "parameters")
+        parameters = {
+            name_of(p): self.resolve(child(p, "type"), owner, p)
+            for p in parts(listed, "formal_parameter")
+        }
+        spread = parts(listed, "spread_parameter")
+        for parameter in spread:
+            *_, element, declarator = parts(parameter)
+            parameters[name_of(declarator)] = array_of(self.resolve(element, owner))
+        return Method(owner, name_of(node), parameters, bool(spread), result, static, node)
+
+
+def _declared_classes(file: JavaFile, body: Node, outer: JavaClass | None) -> Iterator[JavaClass]:
+    for node in parts(body, *CLASSES):
+        # An enum with state or behaviour has no rule, so its name stays unknown.
+        if node.type != "enum_declaration" or _is_plain_enum(child(node, "body")):
+            found = JavaClass(file, name_of(node), node, outer)
+            yield from _declared_classes(file, found.body, found)
+            yield found
+
+
+def _is_plain_enum(body: Node) -> bool:
+    return all(len(parts(member)) == (member.type == "enum_constant") for member in parts(body))
+
+
+def _undeclared(node: Node) -> JavaType:
+    ancestor: Node | None = node
+    while ancestor:
+        for variable in parts(ancestor.child_by_field_name("type_parameters")):
+            if text(parts(variable, "type_identifier")[0]) == text(node):
+                return INFERRED
+        ancestor = ancestor.parent
+    return JavaType(f"?{text(node)}")

@@ -1,0 +1,268 @@
+"""WebMagic itself. Only Java's types are listed: our classes tell their own spelling."""
+
+TABLE = r"""
+type PageProcessor = @PageProcessor
+  in us.codecraft.webmagic.processor
+  process(Page)
+  getSite() -> Site
+type Pipeline = @Pipeline
+  in us.codecraft.webmagic.pipeline
+  process(ResultItems, Task)
+type SpiderListener = @SpiderListener
+  in us.codecraft.webmagic
+  onSuccess onError(Request)
+  onError(Request, Exception)
+type Task = @Task
+  in us.codecraft.webmagic
+  getUUID() -> String
+  getSite() -> Site
+
+type Page = @Page
+  in us.codecraft.webmagic
+  getHtml() -> Html
+  getJson() -> Json
+  getUrl() -> Selectable
+  getRawText getCharset() -> String?
+  getBytes() -> Bytes
+  getRequest() -> Request
+  getResultItems() -> ResultItems
+  getStatusCode() -> int
+  getHeaders() -> Map<String, List<String>>
+  getTargetRequests() -> List<Request>
+  isDownloadSuccess() -> boolean
+  putField(String, Object)
+  setSkip(boolean) -> Page
+  setRawText(String) -> Page
+  addTargetRequest(String)
+  addTargetRequest(Request)
+  addTargetRequests(Collection)
+  addTargetRequests(Collection, long)
+type ResultItems = @ResultItems
+  in us.codecraft.webmagic
+  get(String) -> Inferred
+  getAll() -> Map<String, Object?>
+  getRequest() -> Request
+  isSkip() -> boolean
+  put(String, Object) -> ResultItems
+  setSkip(boolean) -> ResultItems
+type Request = @Request
+  in us.codecraft.webmagic
+  new(String)
+  new()
+  getUrl() -> String
+  getMethod getCharset() -> String?
+  getPriority() -> long
+  getExtra(String) -> Inferred
+  getExtras() -> Map<String, Object?>
+  getHeaders getCookies() -> Map<String, String>
+  getRequestBody() -> HttpRequestBody?
+  isBinaryContent() -> boolean
+  setUrl setMethod setCharset(String) -> Request
+  setPriority(long) -> Request
+  setExtras(Map) -> Request
+  setBinaryContent(boolean) -> Request
+  setRequestBody(HttpRequestBody) -> Request
+  putExtra(String, Object) -> Request
+  addHeader addCookie(String, String) -> Request
+type HttpRequestBody = @HttpRequestBody
+  in us.codecraft.webmagic.model
+  static json xml(String, String) -> HttpRequestBody
+  static form(Map, String) -> HttpRequestBody
+  static custom(Bytes, String, String) -> HttpRequestBody
+type HttpMethod
+  in us.codecraft.webmagic.utils.HttpConstant Method
+  static GET POST PUT HEAD DELETE TRACE -> String
+type HttpHeader
+  in us.codecraft.webmagic.utils.HttpConstant Header
+  static REFERER -> String = "Referer"
+  static USER_AGENT -> String = "User-Agent"
+type HttpStatus
+  in us.codecraft.webmagic.utils.HttpConstant StatusCode
+  static CODE_200 -> int = 200
+type Site = @Site
+  in us.codecraft.webmagic
+  static me() -> Site
+  new()
+  setDomain setUserAgent setCharset setDefaultCharset(String) -> Site
+  setSleepTime setRetryTimes setCycleRetryTimes setRetrySleepTime setTimeOut(int) -> Site
+  setUseGzip setDisableCookieManagement(boolean) -> Site
+  setAcceptStatCode(Set) -> Site
+  addHeader addCookie(String, String) -> Site
+  addCookie(String, String, String) -> Site
+  getDomain getUserAgent getCharset() -> String?
+  getSleepTime getRetryTimes getCycleRetryTimes getRetrySleepTime getTimeOut() -> int
+  getHeaders getCookies() -> Map<String, String>
+  getAcceptStatCode() -> Set<Integer>
+
+type Selectable = @Selectable
+  in us.codecraft.webmagic.selector Selectable HtmlNode
+  xpath $ css regex jsonPath(String) -> Selectable
+  $ css replace(String, String) -> Selectable
+  regex(String, int) -> Selectable
+  links smartContent() -> Selectable
+  select selectList(Selector) -> Selectable
+  get() -> String?
+  all() -> List<String>
+  nodes() -> List<Selectable>
+  match() -> boolean
+  toString() -> String? = $0.get()
+type Html extends Selectable = @Html
+  in us.codecraft.webmagic.selector
+  new(String)
+  new(String, String)
+  static create(String) -> Html
+  getDocument() -> Document
+  selectDocument(Selector) -> String?
+  selectDocumentForList(Selector) -> List<String>
+type PlainText extends Selectable = @PlainText
+  in us.codecraft.webmagic.selector
+  new(String)
+  static create(String) -> PlainText
+type Json extends PlainText = @Json
+  in us.codecraft.webmagic.selector
+  new(String)
+  removePadding(String) -> Json
+type Selector = @Selector
+  in us.codecraft.webmagic.selector
+  select(String) -> String?
+  selectList(String) -> List<String>
+type JsonPathSelector extends Selector = @JsonPathSelector
+  in us.codecraft.webmagic.selector
+  new(String)
+type XpathSelector extends Selector = @XpathSelector
+  in us.codecraft.webmagic.selector
+  new(String)
+type CssSelector extends Selector = @CssSelector
+  in us.codecraft.webmagic.selector
+  new(String)
+  new(String, String)
+type RegexSelector extends Selector = @RegexSelector
+  in us.codecraft.webmagic.selector
+  new(String)
+  new(String, int)
+type Selectors
+  in us.codecraft.webmagic.selector
+  static xpath(String) -> XpathSelector = XpathSelector($1)
+  static $(String...) -> CssSelector = CssSelector($1)
+  static regex(Object...) -> RegexSelector = RegexSelector($1)
+
+type Spider extends Task = @Spider
+  in us.codecraft.webmagic
+  static create(PageProcessor) -> Spider
+  new(PageProcessor)
+  addUrl(String...) -> This
+  addRequest(Request...) -> This
+  startUrls startRequest(Collection) -> This
+  thread setEmptySleepTime(int) -> This
+  addPipeline(Pipeline) -> This
+  pipeline(Pipeline) -> This = $0.add_pipeline($1)
+  setPipelines setSpiderListeners(List) -> This
+  clearPipeline() -> This
+  setScheduler(Scheduler) -> This
+  scheduler(Scheduler) -> This = $0.set_scheduler($1)
+  setDownloader(Downloader) -> This
+  setUUID(String) -> This
+  setExitWhenComplete setSpawnUrl(boolean) -> This
+  run start runAsync stop close()
+  test(String...)
+  get(String) -> Inferred
+  getAll(Collection) -> List
+  getPageCount() -> long
+  getThreadAlive() -> int
+# The same chain, as attributes of a spider class.
+type ProcessorSpider
+  create(PageProcessor) does $0.processor = $1
+  create(Site, Class...) does $0.processor = ModelPageProcessor($1, $2)
+  create(Site, PageModelPipeline, Class) does $0.processor = ModelPageProcessor($1, $3);
+        $0.pipelines += [ModelPipeline().put($3, $2)]
+  addUrl(String...) does $0.start_urls += [$1]
+  addRequest(Request...) does $0.start_urls += [$1]
+  startUrls startRequest(Collection) does $0.start_urls += [*$1]
+  thread(int) does $0.threads = $1
+  addPipeline pipeline(Pipeline) does $0.pipelines += [$1]
+  setPipelines(List) does $0.pipelines = list($1)
+  setSpiderListeners(List) does $0.listeners = list($1)
+  setScheduler scheduler(Scheduler) does $0.scheduler = $1
+
+type ConsolePipeline extends Pipeline = @ConsolePipeline
+  in us.codecraft.webmagic.pipeline
+  new()
+type FilePipeline extends Pipeline = @FilePipeline
+  in us.codecraft.webmagic.pipeline
+  new()
+  new(String)
+type JsonFilePipeline extends Pipeline = @JsonFilePipeline
+  in us.codecraft.webmagic.pipeline
+  new()
+  new(String)
+type ResultItemsCollectorPipeline extends Pipeline = @ResultItemsCollectorPipeline
+  in us.codecraft.webmagic.pipeline
+  new()
+  getCollected() -> List<ResultItems>
+type Scheduler = @Scheduler
+  in us.codecraft.webmagic.scheduler
+  setDuplicateRemover(DuplicateRemover) -> This
+type QueueScheduler extends Scheduler = @QueueScheduler
+  in us.codecraft.webmagic.scheduler
+  new()
+type PriorityScheduler extends Scheduler = @PriorityScheduler
+  in us.codecraft.webmagic.scheduler
+  new()
+type FileCacheQueueScheduler extends Scheduler = @FileCacheQueueScheduler
+  in us.codecraft.webmagic.scheduler
+  new(String)
+type RedisScheduler extends Scheduler = @RedisScheduler
+  in us.codecraft.webmagic.scheduler RedisScheduler RedisPriorityScheduler
+  new(String)
+type DuplicateRemover
+  in us.codecraft.webmagic.scheduler.component
+type HashSetDuplicateRemover extends DuplicateRemover = @HashSetDuplicateRemover
+  in us.codecraft.webmagic.scheduler.component
+  new()
+type BloomFilterDuplicateRemover extends DuplicateRemover = @BloomFilterDuplicateRemover
+  in us.codecraft.webmagic.scheduler
+  in us.codecraft.webmagic.scheduler.component
+  new(int)
+  new(int, double)
+
+type OOSpider extends Spider = @OOSpider
+  in us.codecraft.webmagic.model
+  static create(Site, Class...) -> OOSpider
+  static create(Site, PageModelPipeline, Class...) -> OOSpider
+  addPageModel(PageModelPipeline, Class...) -> OOSpider
+  setIsExtractLinks(boolean) -> OOSpider
+type PageMapper = @PageMapper
+  in us.codecraft.webmagic.model
+  new(Class<T>) -> PageMapper<T>
+  get(Page) -> E?
+  getAll(Page) -> List<E>
+type AfterExtractor = @AfterExtractor
+  in us.codecraft.webmagic.model
+  afterProcess(Page)
+type HasKey = @HasKey
+  in us.codecraft.webmagic.model
+  key() -> String
+type ObjectFormatter = @ObjectFormatter
+  in us.codecraft.webmagic.model.formatter
+  format(String) -> E?
+  clazz() -> Class
+  initParam(Array)
+type PageModelPipeline = @PageModelPipeline
+  in us.codecraft.webmagic.pipeline
+  process(E, Task)
+type ConsolePageModelPipeline extends PageModelPipeline = @ConsolePageModelPipeline
+  in us.codecraft.webmagic.model
+  new()
+type FilePageModelPipeline extends PageModelPipeline = @FilePageModelPipeline
+  in us.codecraft.webmagic.pipeline
+  new()
+  new(String)
+type JsonFilePageModelPipeline extends PageModelPipeline = @JsonFilePageModelPipeline
+  in us.codecraft.webmagic.pipeline
+  new()
+  new(String)
+type AnnotationChoice
+  in us.codecraft.webmagic.model.annotation.ExtractBy Type Source
+  in us.codecraft.webmagic.model.annotation.ComboExtract Op Source
+  static XPath Regex Css JsonPath SelectedHtml RawHtml RawText And Or -> String
+"""

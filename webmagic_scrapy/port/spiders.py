@@ -1,0 +1,209 @@
+"""The ``Spider.create(...)`` chain of a method, as a ``ProcessorSpider`` for ``scrapy crawl``."""
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from tree_sitter import Node
+
+from webmagic_scrapy.port import syntax
+from webmagic_scrapy.port.calls import arguments_of, construct, invoke
+from webmagic_scrapy.port.fields import needs_init
+from webmagic_scrapy.port.java_types import JavaType
+from webmagic_scrapy.port.members import unknown_superclass
+from webmagic_scrapy.port.methods import method_scope
+from webmagic_scrapy.port.program import Field, JavaClass, Method
+from webmagic_scrapy.port.python_code import docstring, identifier, numbered, render, suite
+from webmagic_scrapy.port.scope import Module, Remark, Scope, StatementRule, Value
+from webmagic_scrapy.port.syntax import Untranslatable, child, name_of, parts, text
+
+_STARTS = ("run", "start", "runAsync")
+_ROLE_SUFFIX = re.compile("((Page)?Process[oe]r|Spider|Crawler)+$")
+_LISTS = ("start_urls", "pipelines", "listeners")
+# The rule tables say, under this type, what each call of the chain sets on a spider class.
+_SPIDER = Value(ast.Name("self"), JavaType("ProcessorSpider"))
+
+
+def _is_creation(node: Node) -> bool:
+    if node.type == "object_creation_expression":
+        return text(child(node, "type")) == "Spider"
+    target = node.child_by_field_name("object") if node.type == "method_invocation" else None
+    return bool(target and text(target) in ("Spider", "OOSpider") and name_of(node) == "create")
+
+
+@dataclass
+class _Chain:
+    """Translates the statements that configure one spider into assignments to ``self``."""
+
+    usual: Mapping[str, StatementRule]
+    variable: str | None = None
+    started: bool = False
+    processor: JavaType | None = None
+    settings: list[str] = field(default_factory=list)
+
+    def statement(self, scope: Scope, node: Node) -> list[str]:
+        expression, variable = _assigned(node)
+        calls: list[Node] = []
+        while (
+            expression and expression.type == "method_invocation" and not _is_creation(expression)
+        ):
+            calls.insert(0, expression)
+            expression = expression.child_by_field_name("object")
+        if expression and _is_creation(expression):
+            calls.insert(0, expression)
+        elif not expression or text(expression) != self.variable:
+            return self.usual[node.type](scope, node)
+        if variable and variable != self.variable:
+            if node.type == "expression_statement" and not scope.variables.pop(variable, None):
+                raise Untranslatable("the spider is kept in a field")
+            self.variable = variable
+        lines = [row for call in calls for row in self._call(scope, call)]
+        self.settings += lines
+        return lines
+
+    def _call(self, scope: Scope, call: Node) -> list[str]:
+        name = "create" if _is_creation(call) else name_of(call)
+        if name in _STARTS:
+            self.started = True
+            return []
+        arguments = arguments_of(scope, call)
+        if name == "create" and arguments:
+            self.processor = arguments[0].type
+        return [str(invoke(replace(scope, discarded=call), call, _SPIDER, name, arguments))]
+
+
+def _assigned(statement: Node) -> tuple[Node | None, str | None]:
+    """A statement's expression, and the variable that it is stored in."""
+    if declarator := statement.child_by_field_name("declarator"):
+        return declarator.child_by_field_name("value"), name_of(declarator)
+    expression = parts(statement)[0]
+    if expression.type == "assignment_expression":
+        return child(expression, "right"), syntax.variable_name(child(expression, "left"))
+    return expression, None
+
+
+def spider_classes(scope: Scope, names: set[str]) -> list[str]:
+    """A spider class for each method that builds one spider and runs it."""
+    module, lines = scope.module, []
+    for method in scope.owner.methods:
+        creations = [node for node in syntax.walk(method.node) if _is_creation(node)]
+        if not creations or method.accessor_of:
+            continue
+        try:
+            if len(creations) > 1:
+                raise Untranslatable("the method builds several spiders")
+            lines += _spider_class(scope, method, creations[0], names)
+        except Untranslatable as reason:
+            message = f"no spider class for scrapy crawl: {reason}"
+            module.notes.append(Remark(module.file.path, syntax.line(creations[0]), message))
+    return lines
+
+
+def _spider_class(scope: Scope, method: Method, creation: Node, names: set[str]) -> list[str]:
+    module, chain = scope.module, _Chain(scope.module.statements)
+    kinds = ("expression_statement", "local_variable_declaration")
+    rules = {**module.statements, **dict.fromkeys(kinds, chain.statement)}
+    trial = replace(module, statements=rules, handwork=[], uses=[])
+    setup, rest = _setup_lines(replace(scope, module=trial), method, creation, chain)
+    # Handwork that the method has anyway is reported already, and raises here too.
+    if new := [remark for remark in trial.handwork if remark not in module.handwork]:
+        raise Untranslatable(new[0].message)
+    if not chain.started:
+        raise Untranslatable(f"{method.name}() does not run it, or the chain needs handwork")
+    processor = chain.processor.declared if chain.processor else None
+    stem = _ROLE_SUFFIX.sub("", (processor or scope.owner).name) or scope.owner.name
+    name = numbered(identifier(stem).lower(), names)
+    python = numbered(identifier(f"{stem}Spider", keep_case=True), module.imports.claimed)
+    names.add(name)
+    module.imports.claimed.add(python)
+    if rest:
+        message = f"scrapy crawl {name} does not run the rest of {method.name}(), from here on"
+        module.notes.append(Remark(module.file.path, syntax.line(rest[0]), message))
+    code = [row for row in setup if not row.startswith("#")]
+    if code == chain.settings and all(_is_inert(module, use, processor) for use in trial.uses):
+        body = _as_attributes(code, processor)
+    else:
+        lists = [f"self.{n} = []" for n in _LISTS if any(f"self.{n} +=" in row for row in setup)]
+        header = f"def __init__(self, **kwargs: {scope.spell('Any')}) -> None:"
+        body = ["", *suite(header, [*lists, *setup, "super().__init__(**kwargs)"])]
+    about = docstring([f"The crawl that {scope.owner.name}.{method.name} sets up."])
+    header = f"class {python}({scope.spell('ProcessorSpider')}):"
+    return ["", *suite(header, [*about, "", f"name = {name!r}", *body])]
+
+
+def _setup_lines(
+    scope: Scope, method: Method, creation: Node, chain: _Chain
+) -> tuple[list[str], list[Node]]:
+    """The method up to where it starts the spider, and the statements that are left."""
+    inner = method_scope(scope, method)
+    if not method.static:
+        inner.this = inner.declare(f"{scope.owner.name} ", scope.owner.type).code
+    pending, lines = _flattened(child(method.node, "body"), creation), []
+    while pending and not chain.started:
+        node = pending.pop(0)
+        if method.parameters.keys() & syntax.identifiers(node):
+            raise Untranslatable(f"it depends on the arguments of {method.name}()")
+        if any(n.type == "return_statement" for n in syntax.walk(node, syntax.FUNCTIONS)):
+            raise Untranslatable(f"{method.name}() may return without running it")
+        if not _inline_constant(inner, node):
+            lines += inner.statement(node)
+        if chain.started and node.type != "expression_statement":
+            raise Untranslatable("it is started under a condition or in a loop")
+    if inner.this and any(re.search(rf"\b{render(inner.this)}\b", row) for row in lines):
+        lines.insert(
+            0, f"{render(inner.this)} = {construct(scope, creation, scope.owner.type, [])}"
+        )
+    return lines, pending
+
+
+def _flattened(block: Node, creation: Node) -> list[Node]:
+    """A block's statements, with the ``try`` around the spider opened up."""
+    found = []
+    for node in parts(block):
+        if node.type == "try_statement" and creation in syntax.walk(node):
+            found += _flattened(child(node, "body"), creation) + parts(node, "finally_clause")
+        else:
+            found.append(node)
+    return found
+
+
+def _inline_constant(scope: Scope, node: Node) -> bool:
+    declarators = node.children_by_field_name("declarator")
+    value = declarators[0].child_by_field_name("value") if len(declarators) == 1 else None
+    if not value or value.type != "string_literal" or name_of(declarators[0]) in scope.assignments:
+        return False
+    scope.variables[name_of(declarators[0])] = scope.value(value)
+    return True
+
+
+def _is_inert(module: Module, use: JavaClass | Field | Method, processor: JavaClass | None) -> bool:
+    """Whether a class attribute can make this use: Scrapy imports every spider to find one."""
+    if isinstance(use, Method):
+        return False
+    file = use.owner.file if isinstance(use, Field) else use.file
+    if file is not module.file and module.imports.is_circular(file):
+        return False
+    if isinstance(use, Field):
+        return use.constant
+    if use is processor:
+        return all(not constructor.parameters for constructor in use.constructors)
+    return not any(
+        c.constructors or unknown_superclass(c) or any(map(needs_init, c.fields.values()))
+        for c in use.ancestry
+    )
+
+
+def _as_attributes(assignments: list[str], processor: JavaClass | None) -> list[str]:
+    values: dict[str, ast.expr] = {}
+    for statement in ast.parse("\n".join(assignments)).body:
+        match statement:
+            case ast.Assign([ast.Attribute(attr="processor")], ast.Call(made, [], [])) if processor:
+                values["processor"] = made
+            case ast.Assign([ast.Attribute(attr=name)], value):
+                values[name] = value
+            case ast.AugAssign(ast.Attribute(attr=name), _, ast.List(added)):
+                earlier = values.get(name, ast.List([]))
+                kept = earlier.elts if isinstance(earlier, ast.List) else [ast.Starred(earlier)]
+                values[name] = ast.List([*kept, *added])
+    return [f"{name} = {render(value)}" for name, value in values.items()]

@@ -1,0 +1,150 @@
+"""Reading Java syntax trees."""
+
+import re
+import textwrap
+from collections.abc import Collection, Iterator
+
+import tree_sitter_java
+from tree_sitter import Language, Node, Parser
+
+COMMENTS = ("line_comment", "block_comment")
+LOOPS = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement")
+FUNCTIONS = ("lambda_expression", "class_body")
+
+_JAVA = Language(tree_sitter_java.language())
+_ESCAPE = re.compile(r"\\(?:u+([0-9a-fA-F]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))", re.DOTALL)
+_ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", "s": " ", "\n": ""}
+
+
+class Untranslatable(Exception):
+    """No rule keeps this code's meaning. The message tells the user why."""
+
+    @classmethod
+    def construct(cls, node: Node) -> "Untranslatable":
+        return cls(f"no rule for this {node.type.replace('_', ' ')}")
+
+
+def parse(source: str) -> Node:
+    return Parser(_JAVA).parse(source.encode()).root_node
+
+
+def text(node: Node) -> str:
+    return (node.text or b"").decode()
+
+
+def line(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def child(node: Node, field: str) -> Node:
+    found = node.child_by_field_name(field)
+    if found is None:
+        raise Untranslatable.construct(node)
+    return found
+
+
+def name_of(node: Node) -> str:
+    return text(child(node, "name"))
+
+
+def parts(node: Node | None, *kinds: str) -> list[Node]:
+    """The named children, of the given kinds if there are any, without comments."""
+    children = node.named_children if node else []
+    return [c for c in children if (c.type in kinds if kinds else c.type not in COMMENTS)]
+
+
+def unwrapped(node: Node) -> Node:
+    while node.type == "parenthesized_expression":
+        node = parts(node)[0]
+    return node
+
+
+def walk(node: Node, skip: Collection[str] = ()) -> Iterator[Node]:
+    """A node and its descendants in source order, leaving out those of the `skip` kinds."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(c for c in reversed(current.children) if c.type not in skip)
+
+
+def identifiers(node: Node) -> set[str]:
+    return {text(n) for n in walk(node) if n.type in ("identifier", "type_identifier")}
+
+
+def modifiers(node: Node) -> set[str]:
+    return {word.type for group in parts(node, "modifiers") for word in group.children}
+
+
+def annotations(node: Node) -> dict[str, Node]:
+    """A declaration's annotations by their simple names."""
+    return {
+        name_of(found).rpartition(".")[2]: found
+        for group in parts(node, "modifiers")
+        for found in parts(group, "annotation", "marker_annotation")
+    }
+
+
+def variable_name(node: Node) -> str:
+    """The ``x`` of ``x`` or ``this.x``. Other expressions give their whole text."""
+    return text(node).removeprefix("this.")
+
+
+def assignments(root: Node) -> dict[str, list[Node]]:
+    """Every assignment and increment under a node, by the last name of its target."""
+    found: dict[str, list[Node]] = {}
+    for node in walk(root):
+        if node.type in ("assignment_expression", "update_expression"):
+            target = unwrapped(parts(node)[0])
+            found.setdefault(text(target.child_by_field_name("field") or target), []).append(node)
+    return found
+
+
+def string_value(node: Node) -> str:
+    """The value of a string, text block or character literal."""
+    source = text(node)
+    if source.startswith('"""'):
+        # The closing quotes count towards the indentation that is removed.
+        block = textwrap.dedent(source.partition("\n")[2])[:-3]
+        source = "\n".join(row.rstrip() for row in block.split("\n"))
+    else:
+        source = source[1:-1]
+    if re.search(r"\\u+005[cC]", source):
+        raise Untranslatable("a backslash written as a Unicode escape")
+    units = _ESCAPE.sub(_unescape, source)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    hexadecimal, octal, letter = escape.groups()
+    if letter:
+        return _ESCAPED.get(letter, letter)
+    return chr(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
+
+
+def comment_text(node: Node) -> list[str]:
+    """The lines of a comment, without its markers."""
+    source = text(node)
+    if node.type == "line_comment":
+        return [source[2:].removeprefix(" ")]
+    first, *rest = source[2:-2].strip("*").split("\n")
+    body = textwrap.dedent("\n".join(re.sub(r"^\s*\*", "", row) for row in rest))
+    return f"{first.strip()}\n{body}".strip().split("\n")
+
+
+def javadoc(node: Node) -> Node | None:
+    above = node.prev_named_sibling
+    if above and above.type == "block_comment" and text(above).startswith("/**"):
+        return above if commented(above) == node else None
+    return None
+
+
+def commented(comment: Node) -> Node | None:
+    """The declaration that a comment is about: the one on its line, or else the next."""
+    found = comment.prev_named_sibling
+    if found and found.type not in COMMENTS and found.end_point[0] == comment.start_point[0]:
+        return found
+    found = comment.next_named_sibling
+    while found and found.type in COMMENTS:
+        found = found.next_named_sibling
+    return found
