@@ -1,7 +1,15 @@
-"""Fields and models as text for people, spelled as WebMagic spells them."""
+"""Fields and models as text: for people, spelled as WebMagic spells them, and as JSON."""
 
-from collections.abc import Collection, Mapping
+import json
+import math
+from base64 import b64encode
+from collections.abc import Collection, Mapping, Set
 from dataclasses import fields, is_dataclass
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
+from pathlib import PurePath
+from uuid import UUID
 
 from webmagic_scrapy.selectors import Selectable
 
@@ -14,17 +22,68 @@ def display(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}={display(member)}" for key, member in value.items()) + "}"
+        return "{" + _display_pairs(value, ", ") + "}"
     if (members := members_of(value)) is not None:
         return "[" + ", ".join(map(display, members)) + "]"
-    if is_dataclass(value) and not isinstance(value, type):
-        pairs = (f"{field.name}={display(getattr(value, field.name))}" for field in fields(value))
-        return f"{type(value).__name__}[{','.join(pairs)}]"
+    if is_dataclass(value):
+        return f"{type(value).__name__}[{_display_pairs(attributes_of(value), ',')}]"
     return str(value)
 
 
+def to_json(value: object, *, keep_nulls: bool) -> bytes:
+    """Compact UTF-8 on one line."""
+    # orjson would refuse integers past 64 bits and halves of emoji, and real pages hold both.
+    plain = _json_value(value, keep_nulls)
+    return to_utf8(json.dumps(plain, ensure_ascii=False, separators=(",", ":")))
+
+
+def to_utf8(text: str) -> bytes:
+    """Half a surrogate pair has no UTF-8 form, so it is written as an escape that JSON reads."""
+    return text.encode("utf-8", "backslashreplace")
+
+
 def members_of(value: object) -> Collection[object] | None:
-    """The value if it is a list, set or the like. Iterators are not: reading would use them up."""
-    if isinstance(value, Collection) and not isinstance(value, (str, bytes, bytearray, Mapping)):
-        return value
-    return None
+    """The members of a list, set or the like. An iterator has none: reading would use it up."""
+    if isinstance(value, (str, bytes, bytearray, Mapping, Selectable)):
+        return None
+    if isinstance(value, Set):
+        return sorted(value, key=repr)  # A set's own order changes from one process to the next.
+    return value if isinstance(value, Collection) else None
+
+
+def attributes_of(model: object) -> dict[str, object]:
+    """A dataclass's fields, or another object's public attributes."""
+    if is_dataclass(model):
+        return {field.name: getattr(model, field.name) for field in fields(model)}
+    attributes = getattr(model, "__dict__", {})
+    if public := {name: value for name, value in attributes.items() if not name.startswith("_")}:
+        return public
+    raise TypeError(f"cannot store a {type(model).__name__}; put text, a list or a dict instead")
+
+
+def _display_pairs(pairs: Mapping[str, object], separator: str) -> str:
+    return separator.join(f"{key}={display(value)}" for key, value in pairs.items())
+
+
+def _json_value(value: object, keep_nulls: bool) -> object:
+    match value:
+        case str() | int() | None:
+            return value
+        case float():
+            return value if math.isfinite(value) else None
+        case Selectable():
+            return value.get()
+        case Mapping():
+            pairs = ((key, _json_value(member, keep_nulls)) for key, member in value.items())
+            return {key: member for key, member in pairs if keep_nulls or member is not None}
+        case Enum():
+            return _json_value(value.value, keep_nulls)
+        case date() | time():
+            return value.isoformat()
+        case Decimal() | UUID() | PurePath():
+            return str(value)
+        case bytes() | bytearray():
+            return b64encode(value).decode()
+    if (members := members_of(value)) is not None:
+        return [_json_value(member, keep_nulls) for member in members]
+    return _json_value(attributes_of(value), keep_nulls)
