@@ -59,6 +59,10 @@ class Request(JavaNameHints):
     downloader: Downloader | None = None
     query_charset: str | None = None
     """Browsers encode a link's query in the charset of the page that it is on."""
+    depth: int = 0
+    """Links followed from a start URL to here. The queue sets it."""
+    scrapy_parts: dict[str, Any] | None = None
+    """While it is queued: the Scrapy request to send, if these fields cannot describe it."""
 
     def __init__(self, url: str = "") -> None:
         self.set_url(url)

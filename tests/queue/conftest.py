@@ -1,0 +1,36 @@
+from itertools import count
+
+import fakeredis
+import pytest
+
+from tests.support.redis_server import RedisProcess
+from webmagic_scrapy.schedulers import FileCacheQueueScheduler, QueueScheduler, RedisScheduler
+
+_job_numbers = count()
+
+
+@pytest.fixture(scope="module", params=["memory", "sqlite", "fakeredis", "redis", "valkey"])
+def scheduler(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    if request.param == "memory":
+        yield QueueScheduler()
+    elif request.param == "sqlite":
+        yield (scheduler := FileCacheQueueScheduler(folder))
+        scheduler.close()
+    elif request.param == "fakeredis":
+        params = {"redis_cls": fakeredis.FakeRedis, "server": fakeredis.FakeServer()}
+        yield RedisScheduler(params=params)
+    else:
+        with RedisProcess(folder, program=f"{request.param}-server") as server:
+            yield (scheduler := RedisScheduler(server.url))
+            scheduler.close()
+
+
+@pytest.fixture
+def new_store(scheduler):
+    return lambda: scheduler.store(f"job{next(_job_numbers)}")
+
+
+@pytest.fixture
+def store(new_store):
+    return new_store()

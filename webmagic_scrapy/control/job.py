@@ -1,0 +1,254 @@
+"""A job, as any process can feed, watch and steer it."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Collection, Iterable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal, Self
+
+import orjson
+
+from webmagic_scrapy.errors import StoreUnavailableError, StoreWipedError
+from webmagic_scrapy.request import Request
+from webmagic_scrapy.schedulers import Failure, RedisScheduler, StoreScheduler
+from webmagic_scrapy.schedulers.member import Seeder
+from webmagic_scrapy.schedulers.policy import entry_for
+from webmagic_scrapy.schedulers.store import Check, Snapshot
+
+State = Literal["idle", "pending", "running", "paused", "stopping", "stopped"]
+
+_WAIT_STEP = 1.0
+_FAILURES_PER_READ = 200
+
+
+@dataclass(frozen=True)
+class WorkerInfo:
+    host: str
+    pid: int
+    threads: int
+    rate: float
+
+
+@dataclass(frozen=True)
+class Status:
+    """``total``, ``done`` and ``failed`` count the open batch, or else the last one."""
+
+    state: State
+    """ "pending" means that a batch is open and no worker is alive."""
+    batch: int
+    total: int
+    waiting: int
+    in_progress: int
+    delayed: int
+    done: int
+    failed: int
+    kept_failures: int
+    """The length of the failed list, which outlives batches."""
+    workers: int
+    rate: float
+    """Requests ended per second, over about ten seconds."""
+    worker_info: tuple[WorkerInfo, ...]
+
+
+class Job:
+    """In place of a Redis URL it takes a scheduler, such as ``FileCacheQueueScheduler``."""
+
+    def __init__(self, name: str, redis_url: str | StoreScheduler | None = None) -> None:
+        self.name = name
+        own = not isinstance(redis_url, StoreScheduler)
+        scheduler = (
+            redis_url if isinstance(redis_url, StoreScheduler) else RedisScheduler(redis_url)
+        )
+        self.store = scheduler.store(name)
+        self._owns_connection = own
+        self._origin = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def add(self, *targets: str | Request) -> int:
+        """Queue start requests, and return how many the batch did not already have.
+
+        If any of them is invalid, none is added.
+        """
+        entries = [entry_for(target, Check.SEED) for target in targets]
+        with self._seeder() as seeder:
+            return seeder.add(entries)
+
+    @contextmanager
+    def seeding(self) -> Iterator[Self]:
+        """Keep the batch from finishing until the block ends, however slowly it adds."""
+        with self._seeder() as seeder:
+            seeder.hold()
+            yield self
+
+    def status(self) -> Status:
+        found = self.store.snapshot()
+        workers = tuple(WorkerInfo(**orjson.loads(info)) for info in found.workers)
+        return Status(
+            state=_state_of(found),
+            batch=found.batch.id,
+            total=found.batch.total,
+            waiting=found.waiting,
+            in_progress=found.leased,
+            delayed=found.delayed,
+            done=found.batch.done,
+            failed=found.batch.failed,
+            kept_failures=found.kept_failures,
+            workers=len(workers),
+            rate=round(sum(worker.rate for worker in workers), 2) if found.open else 0.0,
+            worker_info=workers,
+        )
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Block until no batch is open and its finish handlers have returned.
+
+        Returns False if ``timeout`` seconds pass first. An outage is waited out. If the store
+        loses the job meanwhile, StoreWipedError is raised.
+        """
+        for step in _steps(timeout):
+            if self.check_finished(step):
+                return True
+        return False
+
+    def check_finished(self, patience: float) -> bool:
+        """One step of ``wait``: if the job is not finished, pause until it changes."""
+        try:
+            found = self.store.snapshot()
+            known, self._origin = self._origin, found.origin
+            if known not in ("", found.origin):
+                raise StoreWipedError(f"the data of job {self.name!r} vanished before it finished")
+            if found.quiet:
+                self._origin = ""
+            elif patience:
+                self.store.await_change(found.cursor, patience)
+                time.sleep(0.01)  # A busy job changes all the time.
+        except StoreUnavailableError:
+            if not self._origin:
+                raise
+            time.sleep(patience)
+            return False
+        return found.quiet
+
+    def pause(self) -> None:
+        """Let pages in progress end, and start no others until ``resume``."""
+        self.store.command("pause")
+
+    def resume(self) -> None:
+        self.store.command("resume")
+
+    def stop(self) -> None:
+        """End every worker cleanly. The queue stays, and a worker started later resumes it."""
+        self.store.command("stop")
+
+    def flush(self, *, failures: bool = False) -> None:
+        """Drop all waiting requests and seen URLs, and the failed list too if asked."""
+        self.store.flush(failures=failures)
+
+    def failures(self, limit: int | None = None, *, after: int = 0) -> list[Failure]:
+        """The failed list, oldest first, from the first id past ``after``."""
+        return list(islice(self._each_failure(after), limit))
+
+    def retry(self, ids: Collection[int] | None = None) -> int:
+        """Move failures, by default all of them, back to the queue. Returns how many."""
+        chosen = None if ids is None else set(ids)
+        return self.replay([f for f in self._each_failure(0) if chosen is None or f.id in chosen])
+
+    def replay(self, failures: Iterable[Failure]) -> int:
+        """Queue these failures again, whether from the failed list or from its overflow file."""
+        with self._seeder() as seeder:
+            return seeder.replay((failure.id, failure.to_entry()) for failure in failures)
+
+    def close(self) -> None:
+        if self._owns_connection:
+            self.store.close()
+
+    def _each_failure(self, after: int) -> Iterator[Failure]:
+        while records := self.store.failures(after, _FAILURES_PER_READ):
+            yield from (Failure.from_record(record, number) for number, record in records)
+            after = records[-1][0]
+
+    @contextmanager
+    def _seeder(self) -> Iterator[Seeder]:
+        with Seeder.joined(self.store.exchange) as seeder:
+            yield seeder
+            self._origin = seeder.origin
+
+
+class AsyncJob:
+    """``Job`` for asyncio. No method blocks the event loop."""
+
+    def __init__(self, name: str, redis_url: str | StoreScheduler | None = None) -> None:
+        self.name = name
+        self._job = Job(name, redis_url)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()
+
+    async def add(self, *targets: str | Request) -> int:
+        return await asyncio.to_thread(self._job.add, *targets)
+
+    @asynccontextmanager
+    async def seeding(self) -> AsyncIterator[Self]:
+        stack = ExitStack()
+        try:
+            await asyncio.to_thread(stack.enter_context, self._job.seeding())
+            yield self
+        finally:
+            await asyncio.to_thread(stack.close)
+
+    async def status(self) -> Status:
+        return await asyncio.to_thread(self._job.status)
+
+    async def wait(self, timeout: float | None = None) -> bool:
+        for step in _steps(timeout):  # In steps, so that cancelling leaves no thread behind.
+            if await asyncio.to_thread(self._job.check_finished, step):
+                return True
+        return False
+
+    async def pause(self) -> None:
+        await asyncio.to_thread(self._job.pause)
+
+    async def resume(self) -> None:
+        await asyncio.to_thread(self._job.resume)
+
+    async def stop(self) -> None:
+        await asyncio.to_thread(self._job.stop)
+
+    async def flush(self, *, failures: bool = False) -> None:
+        await asyncio.to_thread(self._job.flush, failures=failures)
+
+    async def failures(self, limit: int | None = None, *, after: int = 0) -> list[Failure]:
+        return await asyncio.to_thread(self._job.failures, limit, after=after)
+
+    async def retry(self, ids: Collection[int] | None = None) -> int:
+        return await asyncio.to_thread(self._job.retry, ids)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self._job.close)
+
+
+def _steps(timeout: float | None) -> Iterator[float]:
+    """Short waits that add up to ``timeout``, and then a last look."""
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+    while (left := deadline - time.monotonic()) > 0:
+        yield min(left, _WAIT_STEP)
+    yield 0.0
+
+
+def _state_of(found: Snapshot) -> State:
+    if found.stopped:
+        return "stopping" if found.workers else "stopped"
+    if found.paused:
+        return "paused"
+    if found.quiet:
+        return "idle"
+    return "running" if found.workers else "pending"

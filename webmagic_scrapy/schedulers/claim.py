@@ -1,0 +1,66 @@
+"""A request that this worker holds a lease on."""
+
+from collections.abc import Iterable
+
+from webmagic_scrapy.errors import UnreadableEntryError, WorkerKillerError
+from webmagic_scrapy.request import Request
+from webmagic_scrapy.schedulers.failures import Failure
+from webmagic_scrapy.schedulers.payloads import decode_request
+from webmagic_scrapy.schedulers.policy import Siblings, fingerprint_of
+from webmagic_scrapy.schedulers.store import SUSPECT_DEATHS, Check, Entry, Lease
+
+_MAX_KNOWN_URLS = 50_000
+
+
+class Claim:
+    def __init__(self, lease: Lease, batch: int, known_urls: set[str] | None) -> None:
+        self.lease = lease
+        self.batch = batch
+        self.known_urls = known_urls
+        """URLs that this worker has already sent to the store in this batch."""
+        self.error: Exception | None = None
+        """Why the request must fail without being tried."""
+        self._children = Siblings(f"child of {lease.id}", Check.LINK)
+        try:
+            self.request = decode_request(lease.payload)
+            # The processor may change the request, so its identity is taken now.
+            self.fingerprint = fingerprint_of(self.request)
+        except UnreadableEntryError as error:
+            self.request, self.fingerprint, self.error = Request(), b"", error
+        self.url = self.request.url
+        if lease.deaths > SUSPECT_DEATHS:
+            self.error = WorkerKillerError(
+                f"{lease.deaths} workers died on this request, the last with nothing else running"
+            )
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.lease.deaths == SUSPECT_DEATHS and self.error is None
+
+    def unknown(self, targets: Iterable[str | Request]) -> list[str | Request]:
+        """Drop links that the store would only call duplicates. Most of a page's links are."""
+        known = self.known_urls or ()
+        return [target for target in targets if type(target) is not str or target not in known]
+
+    def note_known(self, url: str) -> None:
+        if self.known_urls is not None:
+            if len(self.known_urls) >= _MAX_KNOWN_URLS:
+                self.known_urls.clear()
+            self.known_urls.add(url)
+
+    def child_entry(self, target: str | Request, depth: int) -> Entry:
+        """Raises InvalidRequestError if the target cannot be queued."""
+        entry = self._children.entry_for(target, depth)
+        if type(target) is str:
+            self.note_known(target)
+        return entry
+
+    def failure(self, error: Exception) -> Failure:
+        return Failure.of(
+            error,
+            self.lease.payload,
+            url=self.url,
+            batch=self.batch,
+            priority=self.lease.priority,
+            fingerprint=self.fingerprint,
+        )

@@ -1,0 +1,80 @@
+"""What a worker has yet to tell its store."""
+
+import logging
+import os
+from collections import deque
+from pathlib import Path
+
+from webmagic_scrapy.errors import StoreError
+from webmagic_scrapy.schedulers.member import ENTRIES_PER_EXCHANGE, in_chunks
+from webmagic_scrapy.schedulers.store import Addition, Entry, Exchange, Settlement
+
+logger = logging.getLogger(__name__)
+
+
+class Outbox:
+    """Keeps order, so that a page's links reach the store no later than its acknowledgement."""
+
+    def __init__(self) -> None:
+        self._items: deque[Addition | Settlement | str] = deque()
+        self.entries = 0
+
+    def __bool__(self) -> bool:
+        return bool(self._items)
+
+    def add(self, entries: list[Entry], parent: str = "") -> None:
+        self._items.extend(Addition(chunk, parent) for chunk in in_chunks(entries))
+        self.entries += len(entries)
+
+    def settle(self, settlement: Settlement) -> None:
+        self._items.append(settlement)
+
+    def charge(self, host: str) -> None:
+        self._items.append(host)
+
+    def take(self) -> Exchange:
+        """As much as one exchange should carry."""
+        message, before = Exchange(), self.entries
+        while self._items and before - self.entries < ENTRIES_PER_EXCHANGE:
+            match item := self._items.popleft():
+                case Addition():
+                    message.additions.append(item)
+                    self.entries -= len(item.entries)
+                case Settlement():
+                    message.settlements.append(item)
+                case _:
+                    message.charges.append(item)
+        return message
+
+
+class Overflow:
+    """Keeps the failed list within its limit by writing further failures to a local file."""
+
+    def __init__(self, path: Path, limit: int) -> None:
+        self._path = path
+        self._limit = limit
+        self._reported = False
+
+    def divert(self, settlements: list[Settlement], kept: int) -> None:
+        failed = [index for index, settlement in enumerate(settlements) if settlement.record]
+        surplus = failed[max(self._limit - kept, 0) :]
+        if not surplus:
+            return
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            # Requests may carry cookies and tokens, so only the owner may read the file.
+            descriptor = os.open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            with os.fdopen(descriptor, "ab") as file:
+                file.write("".join(f"{settlements[i].record}\n" for i in surplus).encode())
+        except OSError as error:
+            raise StoreError(f"the failed list is full, and so cannot overflow: {error}") from error
+        for index in surplus:
+            settlements[index] = settlements[index]._replace(record="")
+        if not self._reported:
+            self._reported = True
+            logger.warning(
+                "The failed list holds its limit of %d. Further failures go to %s, which "
+                "'webmagic retry --file' replays.",
+                self._limit,
+                self._path,
+            )

@@ -1,0 +1,146 @@
+"""Reaching Redis: one server, Sentinel or Cluster, with errors that hold no secret."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+from redis import exceptions
+from redis.backoff import NoBackoff
+from redis.cluster import ClusterNode
+from redis.connection import parse_url
+from redis.retry import Retry
+
+from webmagic_scrapy.errors import (
+    ConfigurationError,
+    StoreError,
+    StoreFullError,
+    StoreUnavailableError,
+)
+
+_DEFAULTS = {"socket_timeout": 10, "socket_connect_timeout": 5}
+_URL_FORMS = (
+    "A Redis URL is redis://[user:password@]host[:port][/db], rediss://... for TLS, unix://path, "
+    "redis+sentinel://host:port,host:port/service[/db] or redis+cluster://host:port,host:port. "
+    "Percent-encode any of @ / # ? in a password."
+)
+_PASSING_FAULTS = (
+    exceptions.ConnectionError,
+    exceptions.TimeoutError,
+    exceptions.ReadOnlyError,
+    exceptions.TryAgainError,
+    exceptions.ClusterError,
+    exceptions.RedisClusterException,
+    OSError,
+)
+_PASSING_REPLIES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
+
+
+class RedisServer:
+    """A lazily opened client. ``params`` are redis-py's keyword arguments."""
+
+    def __init__(self, url: str | None = None, params: Mapping[str, Any] | None = None) -> None:
+        options = {**_DEFAULTS, **(params or {})}
+        url = url or options.get("url")
+        options.pop("url", None)
+        self._client_class = options.pop("redis_cls", redis.Redis)
+        self._topology = ""
+        self._nodes = [(options.get("host", "localhost"), options.get("port", 6379))]
+        if url:
+            try:
+                options |= self._read_url(url)
+            except ValueError:  # Its message may quote a piece of the password.
+                raise ConfigurationError(f"The Redis URL is malformed. {_URL_FORMS}") from None
+        self._options = options | {"decode_responses": False}
+        self._client: Any = None
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        places = ",".join(f"{host}:{port}" for host, port in self._nodes)
+        return f"Redis at {self._options.get('unix_socket_path', places)}"
+
+    @contextmanager
+    def connected(self) -> Iterator[Any]:
+        """The client, with redis-py's errors turned into ours."""
+        try:
+            with self._lock:
+                if self._client is None:
+                    self._client = self._connect()
+            yield self._client
+        except (redis.RedisError, *_PASSING_FAULTS) as error:
+            raise self._explain(error) from None
+
+    def info(self, section: str, key: str = "") -> dict[str, Any]:
+        """INFO from the node that holds ``key``; nothing if this user may not ask."""
+        with self.connected() as client, suppress(redis.ResponseError):
+            if self._topology == "cluster":
+                client = client.get_redis_connection(client.get_node_from_key(key))
+            return dict(client.info(section))
+        return {}
+
+    def close(self) -> None:
+        """Drop the connections. Any later use opens new ones."""
+        with self._lock:
+            client, self._client = self._client, None
+        if client is not None:
+            client.close()
+
+    def _read_url(self, url: str) -> dict[str, Any]:
+        parts = urlsplit(url if "://" in url else f"redis://{url}")
+        scheme, _, self._topology = parts.scheme.partition("+")
+        if self._topology not in ("", "sentinel", "cluster") or "@" in parts.path + parts.fragment:
+            raise ValueError
+        user, at, hosts = parts.netloc.rpartition("@")
+        path = parts.path
+        if self._topology == "sentinel":
+            self._service, _, path = path.lstrip("/").partition("/")
+            if not self._service:
+                raise ValueError
+            path = f"/{path}"
+        default_port = 26379 if self._topology == "sentinel" else 6379
+        nodes = [urlsplit(f"//{host}") for host in hosts.split(",")]
+        self._nodes = [(node.hostname or "localhost", node.port or default_port) for node in nodes]
+        found: dict[str, Any] = parse_url(  # type: ignore[no-untyped-call]
+            f"{scheme}://{user}{at}{nodes[0].netloc}{path}?{parts.query}"
+        )
+        found.pop("connection_class", None)
+        if scheme == "unix":
+            found["unix_socket_path"] = found.pop("path")
+        if scheme == "rediss":
+            found["ssl"] = True
+        return found
+
+    def _connect(self) -> Any:
+        # The member that sent an exchange repeats it, and must know that there was an outage.
+        options = self._options | {"retry": Retry(NoBackoff(), 0)}
+        options.pop("retry_on_timeout", None)
+        if not self._topology:
+            return self._client_class(**options)
+        options.pop("host", None)
+        options.pop("port", None)
+        if self._topology == "cluster":
+            options.pop("db", None)
+            nodes = [ClusterNode(host, port) for host, port in self._nodes]  # type: ignore[no-untyped-call]
+            return redis.RedisCluster(startup_nodes=nodes, **options)
+        own = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")} | {
+            name: value for name, value in options.items() if name.startswith(("socket_", "ssl"))
+        }
+        own |= options.pop("sentinel_kwargs", {})
+        return redis.Sentinel(self._nodes, sentinel_kwargs=own, **options).master_for(self._service)
+
+    def _explain(self, error: Exception) -> StoreError:
+        text = str(error)
+        for name in ("password", "sentinel_password"):
+            if secret := self._options.get(name):
+                text = text.replace(str(secret), "***")
+        if isinstance(error, exceptions.AuthenticationError | exceptions.NoPermissionError):
+            return StoreError(f"{self} refused this user or password: {text}")
+        if isinstance(error, exceptions.OutOfMemoryError) or "OOM command" in text:
+            return StoreFullError(f"{self} is out of memory: raise its maxmemory or flush a job")
+        if isinstance(error, exceptions.MovedError) and not self._topology:
+            return StoreError(f"{self} is part of a cluster: start its URL with redis+cluster://")
+        if isinstance(error, _PASSING_FAULTS) or text.startswith(_PASSING_REPLIES):
+            return StoreUnavailableError(f"{self} cannot be reached: {text}")
+        return StoreError(f"{self} answered: {text}")
