@@ -56,6 +56,14 @@ def test_duplicates_are_dropped_but_posts_never(store):
     assert worker.add("a", "c", check=Check.LINK) == 1
 
 
+def test_a_url_can_be_marked_as_seen_without_queueing_it(store):
+    worker = Driver(store)
+    worker.add("waiting")
+    assert worker.add("crawled", check=Check.SEEN) == 0
+    assert worker.add("crawled", check=Check.LINK) == 0
+    assert worker.drain() == ["waiting"]
+
+
 def test_a_batch_finishes_once_and_forgets_its_urls(store):
     first, second = Driver(store), Driver(store)
     first.add("a")

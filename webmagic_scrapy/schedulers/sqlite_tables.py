@@ -112,8 +112,9 @@ class Tables:
         for key, entry in zip(keys, entries, strict=True):
             seen_in, seen_at = known.get(key, (0, None))
             remembered = entry.check is Check.LINK and seen_at is not None and seen_at > horizon
-            admitted.append(entry.check is Check.NONE or not (seen_in == batch or remembered))
-            if key and admitted[-1]:
+            new = entry.check is Check.NONE or not (seen_in == batch or remembered)
+            admitted.append(new and entry.check is not Check.SEEN)
+            if key and new:
                 marks[key] = None if entry.check is Check.ONCE else self.now
                 known[key] = (batch, None)
         if marks:

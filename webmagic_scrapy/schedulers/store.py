@@ -39,6 +39,8 @@ class Check(IntEnum):
     """Like a seed, and never remembered past this batch."""
     NONE = 3
     """Never dropped."""
+    SEEN = 4
+    """Always dropped: the entry only marks its fingerprint as seen."""
 
 
 class Entry(NamedTuple):

@@ -3,7 +3,7 @@
 -- record. So 74 bits are compared. A stamp is twice the second of the sighting, plus one if the
 -- record is not to outlive its batch.
 local RECORD, FIRST_BUCKETS, RECORDS_PER_BUCKET, STAMP_EPOCH = 12, 1024, 56, 1700000000
-local LINK, ONCE, NONE = 0, 2, 3
+local LINK, ONCE, NONE, SEEN = 0, 2, 3, 4
 local buckets, level, records
 
 local function uint32(text, at)
@@ -101,7 +101,7 @@ local function admit(fingerprint, check)
     if counts(uint32(bucket, at + 8)) then return false end
   end
   write_record(number, bucket, wanted, at, check == ONCE)
-  return true
+  return check ~= SEEN
 end
 
 local function forget_after_batch(fingerprint)
