@@ -71,7 +71,7 @@ def test_date_patterns(pattern, text, expected):
     assert extracted(f"<p> {text} </p>", datetime, TEXT, Formatter("'x'yyyy", pattern)) == expected
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.datetimes(min_value=datetime(1000, 1, 1)),
     st.permutations(["yyyy%Y", "MM%m", "dd%d", "HH%H", "mm%M", "ss%S"]),
@@ -83,7 +83,7 @@ def test_a_pattern_reads_back_any_moment(moment, parts, separator):
     assert pattern.parse(text) == moment.replace(microsecond=0)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.text("yMdHhmsSaEzQ'% -(\\", min_size=1, max_size=10))
 def test_any_pattern_compiles_or_is_refused_by_name(pattern):
     try:

@@ -190,7 +190,7 @@ def test_url_ranges(url, expected):
     assert [request.url for request in RequestUtils.from_(url)] == expected
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.integers(0, 120), st.integers(0, 120), st.text("a/[]\\-"), st.text("a/[]\\-"))
 def test_a_range_gives_each_number_once_in_order(first, last, before, after):
     urls = [request.url for request in RequestUtils.from_(f"{before}[{first}-{last}]{after}")]

@@ -45,7 +45,7 @@ def test_escapes_wildcards_and_case(pattern, url, matches):
     assert UrlPattern(pattern).matches(url) is matches
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.text("ab1./-_=&:", max_size=6), min_size=1, max_size=4), st.text("xy/.?"))
 def test_a_star_stands_for_any_run_and_fragments_are_shed(pieces, run):
     pattern = UrlPattern("http://" + "*".join(pieces))

@@ -3,7 +3,6 @@
 import re
 
 from webmagic_scrapy.selectors import compile_java_regex
-from webmagic_scrapy.selectors.java_regex import search
 
 _TOKEN = re.compile(r"\\Q.*?(?:\\E|\Z)|\\.|[.*]", re.DOTALL)
 _MEANING = {".": r"\.", "*": "[^\"'#]*"}
@@ -19,4 +18,6 @@ class UrlPattern:
 
     def find_in(self, links: list[str]) -> list[str]:
         """The matching part of each link, which is how a pattern sheds fragments and queries."""
-        return [match[0] for link in links if (match := search(self._regex, link))]
+        search = self._regex.search
+        # The last argument is concurrent=False, which costs more than the search as a keyword.
+        return [match[0] for link in links if (match := search(link, None, None, False))]

@@ -6,6 +6,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from functools import reduce
+from itertools import islice
 from typing import TYPE_CHECKING, Self
 
 from webmagic_scrapy.errors import WebMagicError
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from webmagic_scrapy.task import Task
 
 logger = logging.getLogger(__name__)
+
+_MAX_REMEMBERED = 10_000
 
 
 class MultiPageModel(ABC):
@@ -46,23 +49,38 @@ class MultiPagePipeline(Pipeline):
     The parts wait in the job's store, so any worker can complete an article, also after a crash.
     """
 
+    def __init__(self) -> None:
+        self._waiting: dict[str, set[str]] = {}
+
     def process(self, result_items: ResultItems, task: Task) -> None:
         parts = _parts_among([*result_items.values(), *result_items.models])
         if not parts:
             return
         # The last answer for an article includes all of this page's parts.
         gathered = {_key(part): task.gather(_key(part), _page(part), part) for part in parts}
-        # Taken before any combine(), which may change a part in place.
         last_parts = {_key(part): part for part in parts}
         wholes: dict[int, MultiPageModel] = {}
         for key, pages in gathered.items():
             if missing := _missing(pages):
-                logger.debug("%s waits for pages %s", key, sorted(missing))
+                if key in self._waiting or len(self._waiting) < _MAX_REMEMBERED:
+                    self._waiting[key] = missing
                 continue
+            self._waiting.pop(key, None)
             in_order = [pages[name] for name in sorted(pages, key=_reading_order)]
             wholes[id(last_parts[key])] = reduce(_combine, in_order)
             result_items.spent_parts = [*result_items.spent_parts, key]
         _substitute(result_items, wholes)
+
+    def close(self) -> None:
+        """Warn of unfinished articles: a page that is named but never linked fails no request."""
+        waiting, self._waiting = self._waiting, {}
+        if waiting:
+            examples = (f"{key} lacks {sorted(pages)}" for key, pages in waiting.items())
+            logger.warning(
+                "%d multi-page articles were not passed on, unless by another worker: %s",
+                len(waiting),
+                "; ".join(islice(examples, 10)),
+            )
 
 
 def _parts_among(values: Iterable[object]) -> list[MultiPageModel]:
