@@ -1,0 +1,127 @@
+"""Requests described as plain data, as files and the HTTP API give them.
+
+Only the fields named here are read, so a description can name no callback, class or script.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+import orjson
+
+from webmagic_scrapy.checks import hide_passwords, host_of
+from webmagic_scrapy.errors import InvalidRequestError
+from webmagic_scrapy.request import HttpRequestBody, Request
+from webmagic_scrapy.schedulers.payloads import encode_request
+
+T = TypeVar("T")
+
+_KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "an object"}
+_BODY_FIELDS = ("body", "form", "json")
+
+
+def checked_url(url: str) -> str:
+    host_of(url := url.strip())
+    if not url.isprintable():
+        raise InvalidRequestError(
+            f"the URL holds a tab or an invisible character: {hide_passwords(url[:200])!r}"
+        )
+    return url
+
+
+def parse_json(text: str | bytes) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise InvalidRequestError(
+            f"not valid JSON at character {error.pos + 1}: {error.msg}"
+        ) from None
+
+
+def expect(kind: type[T], value: object) -> T:
+    if type(value) is not kind:
+        raise InvalidRequestError(f"it must be {_KIND_NAMES[kind]}")
+    return value
+
+
+def target_from_data(data: object) -> str | Request:
+    """A URL, or an object with a ``url``. A field that is null counts as absent."""
+    if isinstance(data, str):
+        return checked_url(data)
+    if not isinstance(data, dict):
+        raise InvalidRequestError('expected a URL, or an object such as {"url": "https://..."}')
+    fields = {name: value for name, value in data.items() if value is not None}
+    if unknown := [name for name in fields if name not in _SETTERS]:
+        raise InvalidRequestError(
+            f"unknown field {unknown[0][:80]!r}: put your own data under 'extras'. "
+            f"The fields are {', '.join(_SETTERS)}"
+        )
+    if "url" not in fields:
+        raise InvalidRequestError("field 'url' is missing")
+    if len(bodies := [name for name in _BODY_FIELDS if name in fields]) > 1:
+        raise InvalidRequestError(f"fields {bodies[0]!r} and {bodies[1]!r} both give a body")
+    if bodies:
+        fields.setdefault("method", "POST")
+    request = Request()
+    for name, set_field in _SETTERS.items():
+        if name in fields:
+            try:
+                set_field(request, fields[name])
+            except ValueError as error:
+                raise InvalidRequestError(f"field {name!r}: {error}") from None
+    if len(fields) == 1:
+        return request.url
+    encode_request(request, 0)  # So that a limit of the queue is met while the place is known.
+    return request
+
+
+def _texts(value: object) -> Mapping[str, str]:
+    pairs = expect(dict, value)
+    for name, member in pairs.items():
+        if type(member) not in (str, int):
+            raise InvalidRequestError(f"the value of {name[:80]!r} must be text")
+    return {name: str(member) for name, member in pairs.items()}
+
+
+def _add_headers(request: Request, value: object) -> None:
+    for name, text in _texts(value).items():
+        request.add_header(name, text)
+
+
+def _add_cookies(request: Request, value: object) -> None:
+    for name, text in _texts(value).items():
+        request.add_cookie(name, text)
+
+
+def _set_body(request: Request, value: object) -> None:
+    kinds = [text for name, text in request.headers.items() if name.lower() == "content-type"]
+    if not kinds:
+        raise InvalidRequestError("give a Content-Type in 'headers', or use 'form' or 'json'")
+    request.set_request_body(HttpRequestBody.custom(expect(str, value).encode(), kinds[0]))
+
+
+def _set_form(request: Request, value: object) -> None:
+    request.set_request_body(HttpRequestBody.form(_texts(value)))
+
+
+def _set_json(request: Request, value: object) -> None:
+    try:
+        request.set_request_body(HttpRequestBody.json(orjson.dumps(value).decode()))
+    except orjson.JSONEncodeError as error:
+        raise InvalidRequestError(str(error)) from None
+
+
+# In this order, because a body takes its type from the headers.
+_SETTERS: dict[str, Callable[[Request, object], object]] = {
+    "url": lambda request, value: request.set_url(checked_url(expect(str, value))),
+    "method": lambda request, value: request.set_method(expect(str, value)),
+    "priority": lambda request, value: request.set_priority(expect(int, value)),
+    "extras": lambda request, value: request.set_extras(expect(dict, value)),
+    "headers": _add_headers,
+    "cookies": _add_cookies,
+    "body": _set_body,
+    "form": _set_form,
+    "json": _set_json,
+    "charset": lambda request, value: request.set_charset(expect(str, value)),
+    "binary_content": lambda request, value: request.set_binary_content(expect(bool, value)),
+    "dedupe_key": lambda request, value: request.set_dedupe_key(expect(str, value)),
+}
