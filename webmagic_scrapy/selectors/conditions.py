@@ -98,7 +98,8 @@ def attribute_compares(name: str, comparison: str, wanted: str) -> Condition:
     if wanted and _css_ignores_case_of(wanted):
         if comparison != "=" and not name.startswith("abs:"):
             return Condition(_css_test(name, comparison, wanted))
-        css = _css_test(name, "*=", wanted)  # Wider than "=", as jsoup trims the value first.
+        # Wider than "=", as jsoup trims the value first.
+        css = _css_test(name, "~=" if len(wanted.split()) == 1 else "*=", wanted)
     compare = _COMPARISONS[comparison]
     return _where_value(name, lambda value: compare(value.lower(), wanted), css)
 

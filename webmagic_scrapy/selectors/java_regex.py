@@ -13,7 +13,6 @@ from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS, Scanner
 JavaPattern: TypeAlias = regex.Pattern[str]
 JavaMatch: TypeAlias = regex.Match[str]
 
-_FLAG_LETTERS = {re.IGNORECASE: "i", re.DOTALL: "s", re.MULTILINE: "m", re.VERBOSE: "x"}
 _PLAIN_TEXT = re.compile(r"[^\\$]+")
 _GROUP_REFERENCE = re.compile(r"\{([A-Za-z][A-Za-z0-9]*)}|[0-9]")
 # The engine lets other threads run during a search. For a short text the switch costs far more.
@@ -26,13 +25,12 @@ def compile_java_regex(pattern: str, flags: int = 0) -> JavaPattern:
 
     ``flags`` may combine ``re.IGNORECASE``, ``re.DOTALL``, ``re.MULTILINE`` and ``re.VERBOSE``.
     """
-    letters = "".join(letter for flag, letter in _FLAG_LETTERS.items() if flags & flag)
-    translated = RegexTranslator(pattern, letters).translate()
+    translated = RegexTranslator(pattern, flags).translate()
     try:
         # Version 1 has Java's nested sets. Java has no folding of one letter to two.
         return regex.compile(f"(?-f:{translated})", regex.VERSION1, cache_pattern=False)
     except regex.error as error:
-        raise Scanner("regex", pattern).error(error.msg) from None
+        raise Scanner("regex", pattern).error(str(error).partition(" at position")[0]) from None
 
 
 def search(pattern: JavaPattern, text: str) -> JavaMatch | None:
@@ -69,7 +67,7 @@ def find_groups(pattern: JavaPattern, group: int, texts: list[str]) -> list[str]
 
 def replace_all(pattern: JavaPattern, replacement: str, text: str) -> str:
     """Java's ``replaceAll``. As there, a bad replacement is noticed only if something matches."""
-    pieces = []
+    pieces: list[str] = []
     position = 0
     if matches := find_all(pattern, text):
         expand = java_replacement(pattern, replacement)

@@ -6,8 +6,9 @@ scan, in comparing mixed types and in having no functions.
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from webmagic_scrapy.errors import SelectorError
 from webmagic_scrapy.selectors import json_steps
@@ -156,7 +157,8 @@ def _test(scanner: Scanner) -> Operand:
     return lambda item, document: compare(left(item, document), right(item, document))
 
 
-class _PathOperand(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _PathOperand:
     path: JsonPath
     from_document: bool
 

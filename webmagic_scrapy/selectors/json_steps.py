@@ -13,7 +13,7 @@ NUMBERS = (int, float, Decimal)  # Compared with type(), so that bool is left ou
 Operand: TypeAlias = Callable[[Any, Any], Any]
 
 
-class NotFound(Exception):  # noqa: N818
+class NotFound(Exception):
     """The document has nothing where the path needs something."""
 
 

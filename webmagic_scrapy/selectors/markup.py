@@ -21,10 +21,19 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\xa0]")
 _DEEPEST_INDENT = 30
 _LINE_STARTS = ["\n" + " " * depth for depth in range(_DEEPEST_INDENT + 1)]
 
+# Markup that jsoup and turbohtml print alike: ordinary attributes, and only inline tags inside.
+_ATTRIBUTES = rf'(?: (?!(?:{"|".join(BOOLEAN_ATTRIBUTES)})=)[a-z-]++="(?:[^"&]++|&amp;)*+")*+'
+_INLINE = "|".join(sorted(ONE_LINE - BLOCK - {"br", "iframe"}, key=len))
+_PLAIN_LINE = re.compile(
+    rf"<\w++{_ATTRIBUTES}>(?! )(?:[^<]++|<(?:{_INLINE}){_ATTRIBUTES}>|</\w++>(?!\Z))*+(?<! )</\w++>"
+)
+
 
 def outer_html(node: Root) -> str:
     if not isinstance(node, Element):
         return inner_html(node)
+    if node.tag in ONE_LINE and (line := _plain_line(node)):
+        return line
     return _printed([node], "", keeps_whitespace(node.parent))
 
 
@@ -33,6 +42,13 @@ def inner_html(node: Root) -> str:
     if tag in DATA:
         return node.text.strip(JAVA_SPACE)
     return _printed(node, tag, keeps_whitespace(node))
+
+
+def _plain_line(element: Element) -> str:
+    """The element as the C engine prints it, if that is how jsoup would. Otherwise ""."""
+    line = element.html
+    plain = line.isprintable() and "  " not in line and _PLAIN_LINE.fullmatch(line)
+    return line if plain and element.tag != "iframe" else ""
 
 
 def _printed(nodes: Iterable[Node], parent: str, verbatim: bool) -> str:
@@ -46,6 +62,7 @@ def _print_siblings(
 ) -> None:
     # One function, as this runs for every node of a page and calls would double its cost.
     new_line = "" if verbatim else _LINE_STARTS[depth]
+    shallow = depth < _DEEPEST_INDENT  # Also bounds how often _plain_line reads the same text.
     in_block = parent in BLOCK
     indents = parent not in ONE_LINE
     trims = in_block or indents
@@ -56,17 +73,18 @@ def _print_siblings(
         if type(node) is Element:
             tag = node.tag.lower()
             breaks = tag in BLOCK or (indents and (first or not in_block or tag == "br"))
-            write(f"{new_line if breaks else space}<{tag}")
-            if node.attrs:
-                write(_attributes(node))
+            write(new_line if breaks else space)
             if not len(node):
                 foreign = node.namespace is not Namespace.HTML
-                write(">" if tag in VOID else " />" if foreign else f"></{tag}>")
+                end = ">" if tag in VOID else " />" if foreign else f"></{tag}>"
+                write(f"<{tag}{_attributes(node)}{end}")
             elif tag in DATA:
-                write(f">{node.text}</{tag}>")
+                write(f"<{tag}{_attributes(node)}>{node.text}</{tag}>")
+            elif tag in ONE_LINE and shallow and (line := _plain_line(node)):
+                write(line)
             else:
-                write(">")
-                deeper = depth + (depth < _DEEPEST_INDENT)
+                write(f"<{tag}{_attributes(node)}>")
+                deeper = depth + shallow
                 _print_siblings(node, tag, deeper, verbatim or tag in KEEP_WHITESPACE, write)
                 write(f"</{tag}>" if tag in ONE_LINE else f"{new_line}</{tag}>")
             previous, space = tag, ""

@@ -14,8 +14,10 @@ from webmagic_scrapy.selectors.scanner import Scanner
 # The engine unrolls required repeats, so a{1000000000} would fill the memory.
 MAX_REPEATS = 100_000
 
+_FLAG_LETTERS = {re.IGNORECASE: "i", re.DOTALL: "s", re.MULTILINE: "m", re.VERBOSE: "x"}
 _FLAGS = re.compile(r"\?([idmsuxU]*)(?:-([idmsuxU]*))?([:)])")
 _GROUP_NAME = re.compile(r"<([A-Za-z][A-Za-z0-9]*)>")
+_NUMBERED_REFERENCE = re.compile(r"\\([1-9])")
 _QUANTIFIER = re.compile(r"(?:[*+?]|\{([0-9]{1,9})(?:,([0-9]{0,9}))?})([?+]?)")
 _IGNORED = re.compile(r"(?:[ \t-\r]|#[^\n]*)+")
 _PROPERTY = re.compile(r"\{([^}]*)}|(\w)")
@@ -38,9 +40,10 @@ def longest_group_number(scanner: Scanner, number: int, groups: int) -> int:
 
 
 class RegexTranslator:
-    def __init__(self, pattern: str, flags: str) -> None:
+    def __init__(self, pattern: str, flags: int) -> None:
+        self.atoms: list[str] = []  # Each character, class and anchor, as translated.
         self._scanner = Scanner("regex", pattern)
-        self._flags = set(flags)
+        self._flags = {letter for flag, letter in _FLAG_LETTERS.items() if flags & flag}
         self._groups = 0
         self._names: set[str] = set()
         self._repeats = 1  # The most that any piece of the current group is unrolled.
@@ -82,7 +85,11 @@ class RegexTranslator:
     def _repeated_atom(self) -> str:
         scanner = self._scanner
         outer_repeats, self._repeats = self._repeats, 1
-        atom = self._atom()
+        if not self._quoting and scanner.take("("):
+            atom = self._group()
+        elif self._quoting or not (atom := self._back_reference()):
+            atom = self._atom()
+            self.atoms.append(atom)
         if atom and not self._skip_ignored() and (quantifier := scanner.match(_QUANTIFIER)):
             least = int(quantifier[1] or 1)
             if quantifier[2] and int(quantifier[2]) < least:
@@ -102,8 +109,6 @@ class RegexTranslator:
         if char in "*+?{":
             problem = f"nothing to repeat; write \\{char} for the character itself"
             raise scanner.error(problem, scanner.position - 1)
-        if char == "(":
-            return self._group()
         if char == "[":
             return self._fold_unicode(self._class())
         if char == "\\":
@@ -169,17 +174,20 @@ class RegexTranslator:
         if scanner.take("Z"):
             return self._end_of_input()
         if scanner.take("R"):
-            return rf"(?:\r\n|[\x0b\f{LINE_ENDS}])"
-        if scanner.take("k"):
-            name = scanner.require(_GROUP_NAME, "<name>")[1]
-            if name not in self._names:
-                raise scanner.error(f"there is no group named {name}")
-            return self._back_reference(name)
-        if digit := scanner.take(*"123456789"):
-            return self._back_reference(longest_group_number(scanner, int(digit), self._groups))
+            return rf"(?>\r\n|[\x0b\f{LINE_ENDS}])"
         return self._named_class() or self._literal(self._escaped_char())
 
-    def _back_reference(self, group: str | int) -> str:
+    def _back_reference(self) -> str:
+        scanner = self._scanner
+        group: str | int
+        if scanner.take(r"\k"):
+            group = scanner.require(_GROUP_NAME, "<name>")[1]
+            if group not in self._names:
+                raise scanner.error(f"there is no group named {group}")
+        elif digit := scanner.match(_NUMBERED_REFERENCE):
+            group = longest_group_number(scanner, int(digit[1]), self._groups)
+        else:
+            return ""
         return rf"(?{'i' if 'i' in self._flags else ''}:\g<{group}>)"
 
     def _named_class(self) -> str | None:

@@ -55,11 +55,13 @@ class Selectable(JavaNameHints, ABC):
     def links(self) -> "Selectable":
         return self._search(LinksSelector(), "links")
 
-    def smart_content(self) -> "Selectable":
+    def smart_content(self, threshold: int | None = None) -> "Selectable":
+        """``threshold`` tunes Java's line-density guess, and has no effect on this extraction."""
         return self._search(SmartContentSelector(), "smart_content")
 
     def regex(self, pattern: str, group: int | None = None) -> "Selectable":
-        return PlainText(RegexSelector(pattern, group).select_from_all(self._texts()))
+        selector = RegexSelector(pattern, group)
+        return PlainText(selector.select_from_all(self._texts_for(selector)))
 
     def replace(self, pattern: str, replacement: str) -> "Selectable":
         return self.select_list(ReplaceSelector(pattern, replacement))
@@ -88,6 +90,9 @@ class Selectable(JavaNameHints, ABC):
         if None in cast("list[str | None]", texts):
             raise SelectorError("A regex group took no part in its match, so there is no text")
         return texts
+
+    def _texts_for(self, selector: RegexSelector) -> list[str]:
+        return self._texts()
 
     def __bool__(self) -> bool:
         return self.match()
@@ -200,29 +205,44 @@ class HtmlNode(Selectable):
         found: list[Any] = []
         for root in self._roots:
             found += selector.find(root, self._base)
-        if selector.has_attribute:
+        if selector.gives_text:
             return PlainText(found)
         if str in map(type, found):  # Standard XPath shows its type only in its results.
             return PlainText(map(as_text, found))
         return HtmlNode(found, self._base)
 
+    def _texts_for(self, selector: RegexSelector) -> list[str]:
+        return [root.html for root in self._roots] if selector.ignores_layout else self.all()
+
 
 class Html(HtmlNode):
     """A parsed page. Links resolve against its ``<base>``, or else ``url``."""
 
-    __slots__ = ()
+    __slots__ = ("_editable", "_printed")
 
     def __init__(self, text: str, url: str | None = None) -> None:
         root, base = parse_html(text, url or "")
         super().__init__((root,), base)
+        self._printed = ""
+        self._editable = False
 
     @classmethod
     def create(cls, text: str) -> Self:
         return cls(text)
 
+    def all(self) -> list[str]:
+        return [self.get()]
+
+    def get(self) -> str:
+        # Several regexes often read one page. Until it can be changed, it is printed only once.
+        if self._editable or not self._printed:
+            self._printed = outer_html(self._roots[0])
+        return self._printed
+
     @property
     def document(self) -> Document:
         """The page through jsoup's element API."""
+        self._editable = True
         return Document(self._roots[0], self._base)
 
     def select_document(self, selector: Selector) -> str | None:

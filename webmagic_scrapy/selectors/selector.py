@@ -18,6 +18,7 @@ from webmagic_scrapy.selectors.json_text import parse_json
 from webmagic_scrapy.selectors.standard_xpath import as_text
 from webmagic_scrapy.selectors.tree import Found, Root, parse_html
 from webmagic_scrapy.selectors.urls import resolve_urls
+from webmagic_scrapy.selectors.word_patterns import ignores_layout
 from webmagic_scrapy.selectors.xpath import compile_xpath
 
 _TABLE_PART = re.compile(r"<(t[rdh])[ >].*</\1>", re.S)
@@ -47,7 +48,7 @@ class ElementSelector(Selector):
         """Elements or strings from ``root``, whose links resolve against ``base``."""
 
     @property
-    def has_attribute(self) -> bool:
+    def gives_text(self) -> bool:
         """Whether the results are strings on every page, never elements."""
         return True
 
@@ -62,7 +63,7 @@ class XpathSelector(ElementSelector):
         self._xpath = compile_xpath(expression)
 
     @property
-    def has_attribute(self) -> bool:
+    def gives_text(self) -> bool:
         return self._xpath.gives_text
 
     def find(self, root: Root, base: str) -> Found:
@@ -79,7 +80,7 @@ class CssSelector(ElementSelector):
             self._ending = _CSS_ENDINGS.get(attribute.lower()) or endings.attribute_value(attribute)
 
     @property
-    def has_attribute(self) -> bool:
+    def gives_text(self) -> bool:
         return self._ending is not None
 
     def find(self, root: Root, base: str) -> Found:
@@ -111,6 +112,7 @@ class RegexSelector(Selector):
         if not pattern.strip():
             raise SelectorError(f"Bad regex `{pattern}` at position 0: it is blank")
         self._pattern = compile_java_regex(pattern, _REGEX_FLAGS)
+        self._source = pattern
         groups = self._pattern.groups
         self._group = min(groups, 1) if group is None else group
         if not 0 <= self._group <= groups:
@@ -122,6 +124,11 @@ class RegexSelector(Selector):
 
     def select_list(self, text: str) -> list[str]:
         return self.select_from_all([text])
+
+    @property
+    def ignores_layout(self) -> bool:
+        """Whether it finds the same in HTML however that is indented."""
+        return ignores_layout(self._source, _REGEX_FLAGS)
 
     def select_from_all(self, texts: list[str]) -> list[str]:
         return find_groups(self._pattern, self._group, texts)

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Sequence
 
 import turbohtml
 from turbohtml import Document, DocumentFragment, Element, Node
@@ -30,23 +31,27 @@ class StandardXPath:
             self._xpath(_EMPTY_PAGE)
         except (ValueError, TypeError) as error:
             offset = _OFFSET.search(str(error))
-            position = int(offset[1] or len(expression)) if offset else 0
+            position = int(offset[1]) if offset and offset[1] else len(expression)
             raise self._scanner.error(_OFFSET.sub("", str(error)), position) from None
 
     def evaluate(self, root: Root, base: str) -> Found:
         if self._absolute and isinstance(root, Element):
             # As in Xsoup, // on an element must not leave it. Relative paths may.
-            wrapper = DocumentFragment()
-            wrapper.append(copy.deepcopy(root))
-            root = wrapper.select("*")[0]
+            root = copy.deepcopy(root)
+            DocumentFragment().append(root)
         try:
             result = self._xpath(root)
         except (ValueError, TypeError) as error:
             raise SelectorError(f"The {self._scanner} cannot be evaluated: {error}") from None
         if not isinstance(result, list):
             return [str(_EMPTY_PAGE.xpath("string($value)", value=result))]
-        elements: list[Root] = [item for item in result if isinstance(item, Element | Document)]
-        return elements if len(elements) == len(result) else list(map(as_text, result))
+        return elements_or_text([item for item in result if type(item) is not DocumentFragment])
+
+
+def elements_or_text(items: Sequence[Node | str]) -> Found:
+    """The items if all are elements, or else the text of each."""
+    elements: list[Root] = [item for item in items if isinstance(item, (Element, Document))]
+    return elements if len(elements) == len(items) else list(map(as_text, items))
 
 
 def as_text(item: Node | str) -> str:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import turbohtml
 from turbohtml import Document, Element, Node
 
+from webmagic_scrapy.errors import LimitError
 from webmagic_scrapy.selectors import tags
 from webmagic_scrapy.selectors.urls import resolve_url
 
@@ -26,7 +27,14 @@ _START_TAG = re.compile(
     re.I | re.S | re.X,
 )
 _KEEP_WHITESPACE = ",".join(tags.KEEP_WHITESPACE)
-# The parser stops nesting at 512 levels, and starts counting afresh inside <noscript>.
+
+# Like a browser, the parser puts deeper elements side by side at this level. Some real pages get
+# there by leaving tags open. But reading every element reads those at this level 512 times each.
+MAX_DEPTH = 512
+MAX_ELEMENTS_AT_MAX_DEPTH = 10_000
+_IS_TOO_DEEP = turbohtml.XPath(f"count({'/*' * MAX_DEPTH}) > {MAX_ELEMENTS_AT_MAX_DEPTH}")
+_SHORTEST_TOO_DEEP = len("<b>") * MAX_ELEMENTS_AT_MAX_DEPTH
+# The parser counts levels afresh inside <noscript>, and Python's stack must hold the sum.
 _DEEPEST_NOSCRIPT = 128
 
 
@@ -41,6 +49,11 @@ def parse_html(text: str, url: str) -> tuple[Document, str]:
     for template in document.select("template"):
         if len(template) and isinstance(template[0], turbohtml.DocumentFragment):
             template[0].unwrap()
+    if len(text) > _SHORTEST_TOO_DEEP and _IS_TOO_DEEP(document):
+        raise LimitError(
+            f"The HTML is nested too deeply: more than {MAX_ELEMENTS_AT_MAX_DEPTH:,} elements"
+            f" lie {MAX_DEPTH} or more levels down"
+        )
     for base in document.select("base[href]"):
         if declared := absolute_url(base, "href", url):
             return document, declared

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 from webmagic_scrapy.selectors import xsoup
 from webmagic_scrapy.selectors.endings import Ending
 from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS, Scanner, SelectorSyntaxError
-from webmagic_scrapy.selectors.standard_xpath import TOKEN, StandardXPath, as_text
+from webmagic_scrapy.selectors.standard_xpath import TOKEN, StandardXPath, as_text, elements_or_text
 from webmagic_scrapy.selectors.tree import Found, Root
 
 _XSOUP_ONLY_ENDING = re.compile(
@@ -36,10 +36,7 @@ class _Union(NamedTuple):
 
     def evaluate(self, root: Root, base: str) -> Found:
         items = [item for arm in self.arms for item in arm.evaluate(root, base)]
-        nodes = [item for item in items if not isinstance(item, str)]
-        return (
-            nodes if len(nodes) == len(items) and not self.gives_text else list(map(as_text, items))
-        )
+        return list(map(as_text, items)) if self.gives_text else elements_or_text(items)
 
 
 class _StandardWithEnding(NamedTuple):
@@ -63,7 +60,7 @@ def compile_xpath(expression: str) -> XPath:
             return _standard(Scanner("XPath", expression))
         except SelectorSyntaxError as standard_error:
             # The parser that got further is the one that the author had in mind.
-            raise max(standard_error, xsoup_error, key=lambda error: error.position) from None
+            raise max(xsoup_error, standard_error, key=lambda error: error.position) from None
 
 
 def _xsoup(scanner: Scanner) -> XPath:

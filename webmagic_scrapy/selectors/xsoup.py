@@ -23,10 +23,12 @@ _AND = re.compile(r"\s*and\b", re.I)
 _OR = re.compile(r"\s*or\b", re.I)
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 _QUOTED_ARGUMENT = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\"""", re.S)
-# Another attribute, a variable or a call on the right makes the comparison standard XPath.
-_BARE_VALUE = re.compile(r"""(?![@$]|\.\.?/|\.[\s\])])[^\s\[\]()'"]+""")
+# Another attribute or "." on the right makes a comparison standard XPath.
+_NOT_A_NODE = r"(?!(?:[\w.*/-]*/)?@|\.\s*[])])"
+_BARE_VALUE = re.compile(rf"""{_NOT_A_NODE}[^\s\[\]()'"]+""")
 _BARE_REGEX = re.compile(r"""(?:\\.|\[[^\]\s]*]|\([^)\s]*\)|[^\s\[\]()'"])++""")
-_BARE_ARGUMENT = re.compile(r"""(?![@$]|\.\s*\))[^,()'"]+""")
+_BARE_ARGUMENT = re.compile(rf"""{_NOT_A_NODE}[^,()'"]+""")
+_ATTRIBUTE_ARGUMENT = re.compile(rf"""(['"]?){_ATTRIBUTE.pattern}\1\s*,""")
 
 _FUNCTION_COMPARISONS = {"contains": "*=", "starts-with": "^=", "ends-with": "$="}
 _PLAIN_ENDINGS = {
@@ -157,7 +159,7 @@ def parse_ending(scanner: Scanner) -> Ending | None:
 def _regex_ending(scanner: Scanner) -> Ending:
     """Read the arguments of ``regex([@attribute,] pattern [, group])``."""
     source = endings.outer_html
-    if name := scanner.match(re.compile(rf"""(['"]?){_ATTRIBUTE.pattern}\1\s*,""")):
+    if name := scanner.match(_ATTRIBUTE_ARGUMENT):
         source = endings.attribute_value(name[2])
     start, expression = _value(scanner, _QUOTED_ARGUMENT, _BARE_ARGUMENT)
     with scanner.embedded(start):

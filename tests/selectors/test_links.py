@@ -1,0 +1,49 @@
+import pytest
+
+from tests.selectors.pages import shop
+from webmagic_scrapy.selectors import Html
+from webmagic_scrapy.selectors.urls import resolve_url
+
+
+@pytest.mark.parametrize(
+    ("link", "resolved"),
+    [
+        ("d", "https://h/a/d"),
+        (" d\n.html ", "https://h/a/d.html"),
+        ("./d/../e//f/.", "https://h/a/e//f/"),
+        ("../../../d", "https://h/d"),
+        ("/../d", "https://h/d"),
+        ("/茶 x?", "https://h/茶 x?"),
+        ("//other/d", "https://other/d"),
+        ("?p=2", "https://h/a/b?p=2"),
+        ("#", "https://h/a/b?q=1#"),
+        ("", "https://h/a/b?q=1"),
+        ("HTTP://Other:80/A/../B", "http://Other:80/A/../B"),
+        ("javascript:go(1)", "javascript:go(1)"),
+        ("http://[broken", "http://[broken"),
+    ],
+)
+def test_resolution(link, resolved):
+    assert resolve_url("https://h/a/b?q=1", link) == resolved
+
+
+def test_without_a_base_only_absolute_links_resolve():
+    assert [resolve_url("", link) for link in ("/a", "a", "http://h/")] == ["", "", "http://h/"]
+
+
+def test_links_are_absolute_and_a_missing_one_is_blank():
+    assert shop().links().all() == [
+        "https://example.com/tea/1",
+        "https://ads.example.net/?a=1&b=2",
+        "https://example.com/shop/2.html",
+        "",
+    ]
+
+
+def test_the_first_base_tag_wins_on_every_element():
+    page = Html("<base href='/v2/'><base href='/v3/'><a href=x></a>", "http://h/a")
+    assert page.css("a").links().all() == ["http://h/v2/x"]
+
+
+def test_links_stay_as_written_on_a_page_with_no_url():
+    assert Html("<a href='../x'></a>").links().all() == ["../x"]
