@@ -58,7 +58,7 @@ def shorthand(letter: str, *, unicode: bool) -> str:
 
 def property_members(name: str, *, unicode: bool, ignore_case: bool) -> str | None:
     r"""What ``\p{name}`` stands for between square brackets, or None if Java has no such name."""
-    posix = name[:1].isupper() and name.lower() in _ASCII
+    posix = name[:1].isupper() and name.lower() in _ASCII and name != "Word"
     if ignore_case and _ONE_CASE.fullmatch(name):
         return _ASCII["alpha"] if posix and not unicode else r"\p{Cased}"
     if posix:

@@ -22,8 +22,10 @@ _DEEPEST_INDENT = 30
 _LINE_STARTS = ["\n" + " " * depth for depth in range(_DEEPEST_INDENT + 1)]
 
 # Markup that jsoup and turbohtml print alike: ordinary attributes, and only inline tags inside.
-_ATTRIBUTES = rf'(?: (?!(?:{"|".join(BOOLEAN_ATTRIBUTES)})=)[a-z-]++="(?:[^"&]++|&amp;)*+")*+'
-_INLINE = "|".join(sorted(ONE_LINE - BLOCK - {"br", "iframe"}, key=len))
+_NAME = f"href|class|(?!(?:{'|'.join(BOOLEAN_ATTRIBUTES)})=)[a-z-]++"  # The commonest come first.
+_ATTRIBUTES = f'(?: (?:{_NAME})="[^"&]*+(?:&amp;[^"&]*+)*+")*+'
+_MAY_BE_PLAIN = ONE_LINE - DATA - {"iframe"}
+_INLINE = "|".join(sorted(_MAY_BE_PLAIN - BLOCK - {"br"}, key=len))
 _PLAIN_LINE = re.compile(
     rf"<\w++{_ATTRIBUTES}>(?! )(?:[^<]++|<(?:{_INLINE}){_ATTRIBUTES}>|</\w++>(?!\Z))*+(?<! )</\w++>"
 )
@@ -32,7 +34,7 @@ _PLAIN_LINE = re.compile(
 def outer_html(node: Root) -> str:
     if not isinstance(node, Element):
         return inner_html(node)
-    if node.tag in ONE_LINE and (line := _plain_line(node)):
+    if node.tag in _MAY_BE_PLAIN and (line := _plain_line(node)):
         return line
     return _printed([node], "", keeps_whitespace(node.parent))
 
@@ -47,8 +49,7 @@ def inner_html(node: Root) -> str:
 def _plain_line(element: Element) -> str:
     """The element as the C engine prints it, if that is how jsoup would. Otherwise ""."""
     line = element.html
-    plain = line.isprintable() and "  " not in line and _PLAIN_LINE.fullmatch(line)
-    return line if plain and element.tag != "iframe" else ""
+    return line if line.isprintable() and "  " not in line and _PLAIN_LINE.fullmatch(line) else ""
 
 
 def _printed(nodes: Iterable[Node], parent: str, verbatim: bool) -> str:
@@ -75,12 +76,10 @@ def _print_siblings(
             breaks = tag in BLOCK or (indents and (first or not in_block or tag == "br"))
             write(new_line if breaks else space)
             if not len(node):
-                foreign = node.namespace is not Namespace.HTML
-                end = ">" if tag in VOID else " />" if foreign else f"></{tag}>"
-                write(f"<{tag}{_attributes(node)}{end}")
+                write(_empty_element(node, tag))
             elif tag in DATA:
                 write(f"<{tag}{_attributes(node)}>{node.text}</{tag}>")
-            elif tag in ONE_LINE and shallow and (line := _plain_line(node)):
+            elif tag in _MAY_BE_PLAIN and shallow and (line := _plain_line(node)):
                 write(line)
             else:
                 write(f"<{tag}{_attributes(node)}>")
@@ -110,6 +109,16 @@ def _print_siblings(
         first = False
     if space and not trims:
         write(space)
+
+
+def _empty_element(element: Element, tag: str) -> str:
+    start = f"<{tag}{_attributes(element)}"
+    if tag in VOID:
+        return f"{start}>"
+    # jsoup keeps the slash of a tag that it does not know, which in practice means SVG's.
+    if element.namespace is not Namespace.HTML and tag not in BLOCK and tag not in ONE_LINE:
+        return f"{start} />"
+    return f"{start}></{tag}>"
 
 
 def _running_text(text: str) -> str:

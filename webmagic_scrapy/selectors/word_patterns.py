@@ -1,6 +1,6 @@
 """Finds the regexes that can read a page without its being pretty-printed first.
 
-Pretty-printing runs in Python and costs ten times the parse. Yet it moves only whitespace, so
+Pretty-printing runs in Python and costs several times the parse. Yet it moves only whitespace, so
 the runs of characters between spaces, angle brackets and entities are the same in turbohtml's own
 printing, but for a few known ones. A pattern that stays within such a run, and matches none of
 the known ones, finds the same in both.
@@ -14,12 +14,13 @@ from webmagic_scrapy.selectors.java_regex import compile_java_regex
 from webmagic_scrapy.selectors.regex_translator import RegexTranslator
 from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS
 from webmagic_scrapy.selectors.tags import BOOLEAN_ATTRIBUTES
+from webmagic_scrapy.selectors.tree import JAVA_SPACE
 
-_SEPARATORS = " \t\n\f\r\xa0<>&;"
+_SEPARATORS = JAVA_SPACE + "\xa0<>&;"
 # From doctypes, escapes, empty SVG elements, raw text and boolean attributes.
 _PRINTED_DIFFERENTLY = " ".join(
     [
-        "!DOCTYPE lt gt amp nbsp \x01",
+        "!DOCTYPE lt gt amp nbsp",
         *(f"#x{code:x}" for code in range(0x20)),
         '/ /path /circle /rect /use /g viewBox="" linearGradient',
         *(f'{name} {name}="" {name}="{name}"' for name in BOOLEAN_ATTRIBUTES),
