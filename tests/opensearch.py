@@ -5,12 +5,14 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
+
+from tests.support import missing, wait_until
+from tests.support.redis_server import TOOLS
 
 MAX_REQUEST_BYTES = 6 * 1024 * 1024
 
@@ -57,7 +59,9 @@ def opensearch():
 
 @contextmanager
 def running_opensearch():
-    installed = _installed_prefix()
+    installed = TOOLS / "opensearch"
+    if not (installed / "bin/opensearch").exists():
+        missing(f"OpenSearch ({installed})")
     with tempfile.TemporaryDirectory(prefix="opensearch-") as folder:
         root = Path(folder)
         log = root / "server.log"
@@ -70,15 +74,6 @@ def running_opensearch():
         finally:
             process.kill()
             process.wait()
-
-
-def _installed_prefix():
-    tools = os.environ.get("WEBMAGIC_TEST_TOOLS") or Path.home() / ".cache/webmagic-scrapy"
-    prefix = Path(tools, "opensearch")
-    if not (prefix / "bin/opensearch").exists():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"OpenSearch is not installed in {prefix}")
-    return prefix
 
 
 def _start(installed, root, output):
@@ -114,9 +109,6 @@ def _start(installed, root, output):
 
 def _wait_for_address(process, root, log):
     ports = root / "prefix/libexec/opensearch/logs/http.ports"
-    deadline = time.monotonic() + 150
-    while not ports.exists():
-        if process.poll() is not None or time.monotonic() > deadline:
-            pytest.fail(f"OpenSearch did not start:\n{log.read_text()[-4000:]}")
-        time.sleep(0.1)
+    wait_until(lambda: ports.exists() or process.poll() is not None, timeout=150)
+    assert ports.exists(), f"OpenSearch did not start:\n{log.read_text()[-4000:]}"
     return ports.read_text().split()[0]

@@ -8,6 +8,7 @@ import pytest
 
 from tests.pipelines.mock_server import HANG_UP, MockServer, Reply, bulk_reply
 from tests.pipelines.samples import NEVER, PATIENCE, errors_of, submit
+from tests.support import wait_until
 from webmagic_scrapy.errors import ConfigurationError
 from webmagic_scrapy.pipelines import DeliveryError, ElasticsearchPipeline, TryAgainError
 from webmagic_scrapy.pipelines.delivery import Backoff
@@ -62,9 +63,7 @@ def test_an_outage_is_waited_out_with_the_same_ids(server, fault):
 def test_a_server_that_is_not_up_yet_is_waited_for(caplog):
     with MockServer() as server, pipeline_for(server.url) as pipeline:
         futures = submit(pipeline, range(2))
-        while "refused" not in caplog.text:
-            with pytest.raises(TimeoutError):
-                futures[0].exception(0.01)
+        wait_until(lambda: "refused" in caplog.text)
         server.start()
         assert errors_of(futures) == [None, None]
 
@@ -73,9 +72,7 @@ def test_a_server_that_never_answers_is_tried_again(caplog):
     with MockServer() as server, pipeline_for(server.url, timeout_seconds=0.2) as pipeline:
         server.server_activate()
         futures = submit(pipeline, range(2))
-        while "timed out" not in caplog.text:
-            with pytest.raises(TimeoutError):
-                futures[0].exception(0.01)
+        wait_until(lambda: "timed out" in caplog.text)
         server.start()
         assert errors_of(futures) == [None, None]
 

@@ -1,4 +1,3 @@
-from concurrent.futures import wait
 from contextlib import closing
 from datetime import datetime
 
@@ -6,6 +5,7 @@ import pytest
 
 from tests.opensearch import MAX_REQUEST_BYTES
 from tests.pipelines.samples import TASK, KeyedPost, errors_of, results, submit
+from tests.support import wait_until
 from webmagic_scrapy.pipelines import ElasticsearchPipeline
 
 
@@ -71,8 +71,7 @@ def test_a_blocked_index_is_an_outage(opensearch, caplog, index, block, unblock)
     options = {"batch_size": 2, "retry_seconds": 0.05}
     with closing(ElasticsearchPipeline(opensearch.url, index, **options)) as pipeline:
         futures = submit(pipeline, range(2))
-        while "will try 2 records again" not in caplog.text:
-            assert not wait(futures, 0.02).done
+        wait_until(lambda: "will try 2 records again" in caplog.text)
         change(*unblock)
         assert errors_of(futures) == [None, None]
     assert len(opensearch.documents(index)) == 2
