@@ -104,7 +104,13 @@ class Page(JavaNameHints):
             raise TypeError("add_target_requests takes a list; for one link use add_target_request")
         base = self._base_url
         for target in targets.all() if isinstance(targets, Selectable) else targets:
-            if type(target) is not str:
+            if type(target) is str:
+                # Most links come from links(), and are ready as they are.
+                plain = target.isascii() and target.isprintable() and target[-1:] != " "
+                if plain and target.startswith(_HTTP) and priority <= 0:
+                    self.targets.append(target)
+                    continue
+            else:
                 if isinstance(target, Request):
                     self.targets.append(target)
                     continue

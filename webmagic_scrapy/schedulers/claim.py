@@ -42,18 +42,15 @@ class Claim:
         known = self.known_urls or ()
         return [target for target in targets if type(target) is not str or target not in known]
 
-    def note_known(self, url: str) -> None:
+    def note_known(self, urls: Iterable[str]) -> None:
         if self.known_urls is not None:
             if len(self.known_urls) >= _MAX_KNOWN_URLS:
                 self.known_urls.clear()
-            self.known_urls.add(url)
+            self.known_urls.update(urls)
 
     def child_entry(self, target: str | Request, depth: int) -> Entry:
         """Raises InvalidRequestError if the target cannot be queued."""
-        entry = self._children.entry_for(target, depth)
-        if type(target) is str:
-            self.note_known(target)
-        return entry
+        return self._children.entry_for(target, depth)
 
     def failure(self, error: Exception) -> Failure:
         return Failure.of(

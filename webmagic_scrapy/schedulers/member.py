@@ -14,7 +14,7 @@ from webmagic_scrapy.errors import (
     StoreUnavailableError,
     StoreWipedError,
 )
-from webmagic_scrapy.schedulers.store import Addition, Entry, Exchange, Reply, Store
+from webmagic_scrapy.schedulers.store import Addition, Entry, Exchange, Reply
 
 logger = logging.getLogger(__name__)
 

@@ -11,6 +11,8 @@ from webmagic_scrapy.schedulers.store import Addition, Entry, Exchange, Settleme
 
 logger = logging.getLogger(__name__)
 
+_SMALL_ADDITION = 100
+
 
 class Outbox:
     """Keeps order, so that a page's links reach the store no later than its acknowledgement."""
@@ -23,8 +25,16 @@ class Outbox:
         return bool(self._items)
 
     def add(self, entries: list[Entry], parent: str = "") -> None:
-        self._items.extend(Addition(chunk, parent) for chunk in in_chunks(entries))
         self.entries += len(entries)
+        last = self._items[-1] if self._items else None
+        if (
+            isinstance(last, Addition)
+            and last.parent == parent
+            and len(last.entries) + len(entries) <= _SMALL_ADDITION
+        ):
+            last.entries.extend(entries)  # Seeds come one at a time.
+        else:
+            self._items.extend(Addition(chunk, parent) for chunk in in_chunks(entries))
 
     def settle(self, settlement: Settlement) -> None:
         self._items.append(settlement)

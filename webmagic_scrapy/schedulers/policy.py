@@ -29,7 +29,7 @@ def fingerprint_of(request: Request) -> bytes:
         request.method == "POST"
         or request.request_body is not None
         or "_cycle_tried_times" in request.extras
-        or (request.scrapy_parts or {}).get("dont_filter")
+        or not {"dont_filter", "skip_dupefilter_once"}.isdisjoint(request.scrapy_parts or ())
     )
     return b"" if exempt else digest(request.url)
 

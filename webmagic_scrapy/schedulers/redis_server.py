@@ -53,7 +53,7 @@ class RedisServer:
                 options |= self._read_url(url)
             except ValueError:  # Its message may quote a piece of the password.
                 raise ConfigurationError(f"The Redis URL is malformed. {_URL_FORMS}") from None
-        self._options = options | {"decode_responses": False}
+        self._options: dict[str, Any] = options | {"decode_responses": False}
         self._client: Any = None
         self._lock = threading.Lock()
 
@@ -114,7 +114,7 @@ class RedisServer:
 
     def _connect(self) -> Any:
         # The member that sent an exchange repeats it, and must know that there was an outage.
-        options = self._options | {"retry": Retry(NoBackoff(), 0)}
+        options: dict[str, Any] = self._options | {"retry": Retry(NoBackoff(), 0)}
         options.pop("retry_on_timeout", None)
         if not self._topology:
             return self._client_class(**options)

@@ -48,6 +48,9 @@ class RedisStore(Store):
         self._prefix = _KEY_PREFIX % job
         self._scripts: dict[str, Any] = {}
 
+    def key(self, name: str) -> str:
+        return self._prefix + name
+
     def verify(self) -> None:
         try:
             memory = self.server.info("memory", self._prefix)
@@ -95,7 +98,7 @@ class RedisStore(Store):
         return Reply(leases=[_parse_lease(line) for line in lines], **reply)
 
     def await_change(self, cursor: str, timeout: float) -> str:
-        wake = self._prefix + "wake"
+        wake = self.key("wake")
         with self.server.connected() as client, suppress(redis.TimeoutError):
             for _, events in client.xread({wake: cursor}, block=max(int(timeout * 1000), 1)) or ():
                 return str(events[-1][0].decode())
@@ -114,7 +117,7 @@ class RedisStore(Store):
 
     def failures(self, after: int, limit: int) -> list[tuple[int, str]]:
         with self.server.connected() as client:
-            lines = client.zrangebyscore(self._prefix + "failed", f"({after}", "+inf", 0, limit)
+            lines = client.zrangebyscore(self.key("failed"), f"({after}", "+inf", 0, limit)
         pairs = (line.decode().partition(" ") for line in lines)
         return [(int(number), record) for number, _, record in pairs]
 
@@ -129,7 +132,7 @@ class RedisStore(Store):
         with self.server.connected() as client:
             if name not in self._scripts:
                 self._scripts[name] = client.register_script(_script(name))
-            return self._scripts[name]([self._prefix + "state"], arguments, client)
+            return self._scripts[name]([self.key("state")], arguments, client)
 
 
 def _parse_lease(line: bytes) -> Lease:

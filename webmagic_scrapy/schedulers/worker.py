@@ -16,10 +16,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import orjson
 
-from webmagic_scrapy.errors import StoreError, StoreFullError, StoreWipedError
+from webmagic_scrapy.errors import (
+    StoreError,
+    StoreFullError,
+    StoreUnavailableError,
+    StoreWipedError,
+)
 from webmagic_scrapy.schedulers.claim import Claim
 from webmagic_scrapy.schedulers.member import DEFAULT_LEASE, Exchanger, Member
 from webmagic_scrapy.schedulers.outbox import Outbox, Overflow
@@ -34,6 +40,8 @@ from webmagic_scrapy.schedulers.store import (
 )
 
 logger = logging.getLogger(__name__)
+
+_Result = TypeVar("_Result")
 
 _WATCH_SECONDS = 4.0
 _RATE_WINDOW = 10.0
@@ -64,7 +72,7 @@ class Update:
 
 
 class Worker:
-    """Every public method may be called from any thread. Only ``join`` and ``leave`` block."""
+    """Every public method may be called from any thread. Few of them block."""
 
     def __init__(
         self,
@@ -95,7 +103,7 @@ class Worker:
         self._suspects: deque[Claim] = deque()
         self._alone = ""
         self._known_urls: set[str] = set()
-        self._noticed = 0
+        self._noticed = self._ended = 0
         self._progress = deque([(time.monotonic(), 0)])
 
     def join(self) -> bool:
@@ -130,10 +138,22 @@ class Worker:
             self._seeding = False
             self._nudge()
 
-    def add(self, entries: list[Entry], parent: Claim | None = None) -> None:
+    def add(self, entries: list[Entry], parent: Claim | None = None) -> bool:
+        """Returns False if it is too late, because the worker is leaving."""
         with self._changed:
-            self._outbox.add(entries, parent.lease.token if parent else "")
-            self._nudge()
+            if not self._leaving:
+                self._outbox.add(entries, parent.lease.token if parent else "")
+                self._nudge()
+            return not self._leaving
+
+    def despite_outages(self, operation: Callable[[], _Result]) -> _Result:
+        """Repeat a store operation until the store answers or the worker has left."""
+        while True:
+            try:
+                return operation()
+            except StoreUnavailableError:
+                if self._member.give_up.wait(0.5):
+                    raise
 
     def charge(self, host: str) -> None:
         """Count a request that was sent without a lease against its host's rate limit."""
@@ -288,10 +308,10 @@ class Worker:
             self.counts[f"{kind}/queued"] += added
             self.counts[f"{kind}/duplicate"] += len(entries) - added
         ended = (Outcome.DONE, Outcome.FAILED)
-        self.counts["settled"] += sum(each.outcome in ended for each in message.settlements)
+        self._ended += sum(each.outcome in ended for each in message.settlements)
 
     def _describe(self) -> str:
-        now, settled = time.monotonic(), self.counts["settled"]
+        now, settled = time.monotonic(), self._ended
         if now - self._progress[-1][0] >= 1:
             self._progress.append((now, settled))
         while len(self._progress) > 2 and now - self._progress[0][0] > _RATE_WINDOW:

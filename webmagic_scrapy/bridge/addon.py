@@ -1,0 +1,127 @@
+"""The one thing that a Scrapy project turns on."""
+
+import asyncio
+import sys
+from typing import Self
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.downloadermiddlewares.defaultheaders import DefaultHeadersMiddleware
+from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
+from scrapy.downloadermiddlewares.retry import RetryMiddleware
+from scrapy.extensions.feedexport import FeedExporter
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.spidermiddlewares.depth import DepthMiddleware
+from scrapy.spidermiddlewares.metacopy import MetaCopyDetectionMiddleware
+from scrapy.spidermiddlewares.start import StartSpiderMiddleware
+from scrapy.utils.misc import load_object
+from scrapy.utils.reactor import is_reactor_installed
+
+from webmagic_scrapy.bridge import site_settings
+from webmagic_scrapy.bridge.cookies import SiteCookiesMiddleware
+from webmagic_scrapy.bridge.feeds import DurableFeedExporter, TextCsvExporter
+from webmagic_scrapy.bridge.headers import RefererKeepingRedirectMiddleware, SiteHeadersMiddleware
+from webmagic_scrapy.bridge.http import HttpHandler
+from webmagic_scrapy.bridge.internals import is_inspection
+from webmagic_scrapy.bridge.options import check_settings
+from webmagic_scrapy.bridge.progress import Progress
+from webmagic_scrapy.bridge.scheduler import ScrapyScheduler
+from webmagic_scrapy.bridge.seeds import SeedMiddleware
+from webmagic_scrapy.bridge.spider import ProcessorSpider
+
+
+class Addon:
+    """Sets up ProcessorSpiders, and ordinary spiders that opt in. It leaves the others alone."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        # The loop is the whole process's, so it is chosen only where the process is Scrapy's.
+        if "scrapy.cmdline" in sys.modules and sys.platform != "win32" and not _loop_is_chosen():
+            settings.set("ASYNCIO_EVENT_LOOP", "uvloop.Loop", "addon")
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        spider = self._crawler.spider
+        if isinstance(spider, ProcessorSpider):
+            if spider.threads is not None:
+                settings.set("WEBMAGIC_THREADS", spider.threads, "spider")
+            check_settings(settings)
+            _set_up_processor(spider, settings)
+            _set_up_queue(spider, settings)
+            return
+        check_settings(settings)
+        if spider is not None and _opts_in(settings):
+            _set_up_queue(spider, settings)
+
+
+def _loop_is_chosen() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return is_reactor_installed()
+    return True
+
+
+def _names_our_scheduler(settings: BaseSettings) -> bool:
+    # To issubclass, every scheduler is a subclass of every other.
+    return ScrapyScheduler in load_object(settings["SCHEDULER"]).__mro__
+
+
+def _opts_in(settings: BaseSettings) -> bool:
+    """A project-wide WEBMAGIC_SCHEDULER is for its ProcessorSpiders, and so does not count."""
+    chosen_here = (settings.getpriority("WEBMAGIC_SCHEDULER") or 0) >= SETTINGS_PRIORITIES["spider"]
+    return chosen_here or _names_our_scheduler(settings)
+
+
+def _set_up_queue(spider: Spider, settings: BaseSettings) -> None:
+    if not _names_our_scheduler(settings):
+        settings.set("SCHEDULER", ScrapyScheduler, "cmdline")
+    if is_inspection(spider, settings):
+        settings.setdict({"WEBMAGIC_SCHEDULER": "memory", "WEBMAGIC_RESIDENT": False}, "cmdline")
+    site_settings.apply_threads(settings)
+    settings.setdefault_in_component_priority_dict("EXTENSIONS", Progress, 0)
+    _swap(settings, "EXTENSIONS", FeedExporter, DurableFeedExporter)
+    settings["FEED_EXPORTERS_BASE"]["csv"] = TextCsvExporter
+
+
+def _set_up_processor(spider: ProcessorSpider, settings: BaseSettings) -> None:
+    site_settings.apply_site(spider.site, settings)
+    for scheme in ("http", "https"):
+        if scheme not in settings["DOWNLOAD_HANDLERS"]:
+            settings["DOWNLOAD_HANDLERS"][scheme] = HttpHandler
+
+    downloads = "DOWNLOADER_MIDDLEWARES"
+    settings.setdefault_in_component_priority_dict(downloads, SiteHeadersMiddleware, 390)
+    _swap(settings, downloads, CookiesMiddleware, SiteCookiesMiddleware)
+    _swap(settings, downloads, RetryMiddleware, None)  # Retries wait in the store instead.
+    if not settings.getbool("REFERER_ENABLED"):
+        _swap(settings, downloads, RedirectMiddleware, RefererKeepingRedirectMiddleware)
+    if not site_settings.is_chosen(settings, "DEFAULT_REQUEST_HEADERS"):
+        _swap(settings, downloads, DefaultHeadersMiddleware, None)
+
+    # While no middleware reads a page's output, its links skip being built as Scrapy requests.
+    outputs = "SPIDER_MIDDLEWARES"
+    settings.setdefault_in_component_priority_dict(outputs, SeedMiddleware, 10_000)
+    _swap(settings, outputs, StartSpiderMiddleware, None)
+    _swap(settings, outputs, MetaCopyDetectionMiddleware, None)
+    by_depth = settings.getint("DEPTH_LIMIT") or settings.getint("DEPTH_PRIORITY")
+    if not (by_depth or settings.getbool("DEPTH_STATS_VERBOSE")):
+        _swap(settings, outputs, DepthMiddleware, None)
+
+
+def _swap(settings: BaseSettings, name: str, stock: type, ours: type | None) -> None:
+    """Put our subclass in a stock component's place. None drops it, unless the user lists it."""
+    listed = {load_object(key): place for key, place in settings.getdict(name).items()}
+    if ours is None and stock in listed:
+        return
+    place = listed.get(stock, settings[f"{name}_BASE"].get(f"{stock.__module__}.{stock.__name__}"))
+    settings.set_in_component_priority_dict(name, stock, None)
+    if ours is not None and place is not None:
+        settings.setdefault_in_component_priority_dict(name, ours, place)

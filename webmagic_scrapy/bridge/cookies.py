@@ -1,0 +1,56 @@
+"""The cookie jar, seeded from the site."""
+
+from typing import Any, cast
+
+import scrapy
+from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from webmagic_scrapy.bridge.headers import COOKIE_LINE_KEY
+from webmagic_scrapy.bridge.internals import OfflineCookiesMiddleware
+from webmagic_scrapy.bridge.spider import ProcessorSpider
+
+
+class SiteCookiesMiddleware(OfflineCookiesMiddleware):
+    """Also keeps a Cookie header that the user wrote, which Scrapy's would drop."""
+
+    def __init__(self, debug: bool = False) -> None:
+        super().__init__(debug)
+        self._seeded: set[tuple[object, str]] = set()
+
+    def process_request(self, request: scrapy.Request, spider: Any = None) -> None:
+        if request.meta.get("dont_merge_cookies"):
+            return
+        owner = cast(ProcessorSpider, self.crawler.spider)
+        if owner.site.cookies or owner.site.all_cookies:
+            self._seed(request, owner)
+        if not (self.jars or request.cookies):
+            return  # The usual case, and Scrapy's jar is slow even when it is empty.
+        super().process_request(request)
+        if written := request.meta.get(COOKIE_LINE_KEY):
+            request.headers["Cookie"] = _merged(written, request.headers.get("Cookie"))
+
+    def process_response(
+        self, request: scrapy.Request, response: Response, spider: Any = None
+    ) -> scrapy.Request | Response:
+        if b"Set-Cookie" not in response.headers:
+            return response
+        return super().process_response(request, response)
+
+    def _seed(self, request: scrapy.Request, owner: ProcessorSpider) -> None:
+        """Once for each host, so that what the server sets later takes over."""
+        jar, host = request.meta.get("cookiejar"), urlparse_cached(request).hostname or ""
+        if (jar, host) not in self._seeded and (cookies := owner.scope.cookies_for(host)):
+            self._seeded.add((jar, host))
+            seeds = [
+                {"name": n, "value": v, "path": "/", "secure": False} for n, v in cookies.items()
+            ]
+            super().process_request(request.replace(cookies=seeds))
+
+
+def _merged(written: str, from_jar: bytes | None) -> bytes:
+    """The written cookies, then those from the jar that have other names."""
+    line = written.encode()
+    names = {pair.partition(b"=")[0].strip() for pair in line.split(b";")}
+    others = (from_jar or b"").split(b"; ")
+    return b"; ".join([line, *(p for p in others if p and p.partition(b"=")[0] not in names)])

@@ -1,0 +1,91 @@
+"""Feeds that hold every acknowledged item, through a crash and a resume."""
+
+import csv
+import logging
+import re
+from collections.abc import Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any, cast
+
+import scrapy
+from scrapy.exporters import CsvItemExporter
+from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
+
+from webmagic_scrapy.bridge.flight import Stage, fail_current_flight
+from webmagic_scrapy.bridge.scheduler import ScrapyScheduler
+
+logger = logging.getLogger(__name__)
+
+_LINE_FORMATS = ("jsonlines", "jsonl", "jl", "csv")
+_FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*\Z)")
+_TAIL_BLOCK = 65536
+
+
+class DurableFeedExporter(FeedExporter):
+    def open_spider(self, spider: scrapy.Spider) -> None:
+        super().open_spider(spider)
+        run = cast(ScrapyScheduler, self.crawler.engine.scheduler).run
+        for slot in self.slots:
+            if run.store.durable and type(slot.storage) is FileFeedStorage:
+                by_line = slot.format in _LINE_FORMATS and "postprocessing" not in slot.feed_options
+                _prepare(slot.storage, by_line=by_line, resumed=run.resumed)
+
+    async def item_scraped(self, item: Any, spider: scrapy.Spider) -> None:
+        try:
+            await super().item_scraped(item, spider)
+            for slot in self.slots:
+                if slot.file and "postprocessing" not in slot.feed_options:
+                    slot.file.flush()
+        except Exception as error:  # Scrapy would only log it, and the page would count as done.
+            fail_current_flight(error, Stage.PIPELINE)
+            raise
+
+
+def _prepare(storage: FileFeedStorage, *, by_line: bool, resumed: bool) -> None:
+    path = Path(storage.path)
+    if not path.exists() or path.is_file():
+        earlier = path.exists() and path.stat().st_size > 0
+        if resumed and earlier and by_line:
+            logger.info("Adding to %s, since this worker continues a batch.", path)
+            _drop_torn_line(path)
+            storage.write_mode = "ab"
+        elif resumed and earlier:
+            aside = next(p for n in count(1) if not (p := Path(f"{path}.{n}")).exists())
+            logger.warning("%s cannot be continued, so its earlier items move to %s.", path, aside)
+            path.rename(aside)
+        elif by_line and storage.write_mode == "wb":
+            # Emptied now and appended to from here on, so that workers can share the file.
+            if earlier:
+                path.write_bytes(b"")
+            storage.write_mode = "ab"
+
+
+def _drop_torn_line(path: Path) -> None:
+    """A kill may cut the last item short. That one was not acknowledged, and comes again."""
+    with path.open("rb+") as file:
+        size = end = file.seek(0, 2)
+        while end > 0:
+            start = file.seek(max(end - _TAIL_BLOCK, 0))
+            whole_lines = file.read(end - start).rfind(b"\n") + 1
+            end = start + whole_lines
+            if whole_lines:
+                break
+        if end < size:
+            file.truncate(end)
+
+
+class TextCsvExporter(CsvItemExporter):
+    """Continues a file under its own header, and keeps crawled text from acting as a formula."""
+
+    def __init__(self, file: Any, **options: Any) -> None:
+        super().__init__(file, **options)
+        if self.include_headers_line and getattr(file, "mode", "") == "ab" and file.tell():
+            self.include_headers_line = False
+            if not self.fields_to_export:
+                with Path(file.name).open(encoding=self.encoding, newline="") as earlier:
+                    self.fields_to_export = next(csv.reader(earlier, self.csv_writer.dialect))
+
+    def serialize_field(self, field: Mapping[str, Any], name: str, value: Any) -> Any:
+        cell = super().serialize_field(field, name, value)
+        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

@@ -1,0 +1,79 @@
+"""The site's headers, decided again for every hop so that a redirect leaks none."""
+
+from typing import Self, cast
+
+import scrapy
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
+from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from webmagic_scrapy.bridge.conversion import REQUEST_KEY
+from webmagic_scrapy.bridge.scope import bare_host, is_public_header, registrable_domain
+from webmagic_scrapy.bridge.site_settings import SITE_PRIORITY
+from webmagic_scrapy.bridge.spider import ProcessorSpider
+
+COOKIE_LINE_KEY = "_webmagic_cookie_line"
+"""The meta key for cookies that go out as written, beside any from the jar."""
+
+
+class SiteHeadersMiddleware:
+    def __init__(self, spider: ProcessorSpider) -> None:
+        site = spider.site
+        self._scope = spider.scope
+        self._manages_cookies = not site.disable_cookie_management
+        self._public = {
+            name: value for name, value in site.headers.items() if is_public_header(name)
+        }
+        if (spider.settings.getpriority("USER_AGENT") or 0) > SITE_PRIORITY:
+            self._public = {n: v for n, v in self._public.items() if n.lower() != "user-agent"}
+        if not site.use_gzip:
+            self._public.setdefault("Accept-Encoding", "identity")
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(cast(ProcessorSpider, crawler.spider))
+
+    def process_request(self, request: scrapy.Request) -> None:
+        for name, value in self._public.items():
+            request.headers.setdefault(name, value)
+        own = request.meta.get(REQUEST_KEY)
+        own_headers, own_cookies = (own.headers, own.cookies) if own else ({}, {})
+        if not (self._scope.private_headers or own_headers or own_cookies):
+            return
+        host = urlparse_cached(request).hostname or ""
+        redirected = "redirect_urls" in request.meta
+        if redirected:
+            for name in (*self._scope.private_headers, *own_headers):
+                if not is_public_header(name):
+                    request.headers.pop(name, None)
+            if own and registrable_domain(bare_host(own.url)) != registrable_domain(host):
+                own_headers = own_cookies = {}
+        site_headers = self._scope.private_headers if self._scope.admits(host) else {}
+        cookie_line = None
+        for name, value in (*own_headers.items(), *site_headers.items()):
+            if name.lower() == "cookie":
+                cookie_line = cookie_line or value
+            elif not is_public_header(name) and not (redirected and name.lower() == "host"):
+                request.headers.setdefault(name, value)
+        if own_cookies and self._manages_cookies:
+            # As in WebMagic, a request with cookies of its own does not use the jar.
+            pairs = [f"{name}={value}" for name, value in own_cookies.items()]
+            cookie_line = "; ".join([cookie_line, *pairs] if cookie_line else pairs)
+            request.meta["dont_merge_cookies"] = True
+        request.meta[COOKIE_LINE_KEY] = cookie_line
+        if cookie_line:
+            request.headers["Cookie"] = cookie_line
+
+
+class RefererKeepingRedirectMiddleware(RedirectMiddleware):
+    """With no referrer policy at work, a Referer header is the user's own, and stays."""
+
+    def handle_referer(self, request: scrapy.Request, response: Response) -> None:
+        return
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = cls(crawler.settings)
+        middleware.crawler = crawler
+        return middleware
