@@ -29,6 +29,7 @@ from webmagic_scrapy.bridge.progress import Progress
 from webmagic_scrapy.bridge.scheduler import ScrapyScheduler
 from webmagic_scrapy.bridge.seeds import SeedMiddleware
 from webmagic_scrapy.bridge.spider import ProcessorSpider
+from webmagic_scrapy.bridge.transports.set_up import set_up as set_up_transports
 
 
 class Addon:
@@ -114,6 +115,7 @@ def _set_up_processor(spider: ProcessorSpider, settings: BaseSettings) -> None:
     by_depth = settings.getint("DEPTH_LIMIT") or settings.getint("DEPTH_PRIORITY")
     if not (by_depth or settings.getbool("DEPTH_STATS_VERBOSE")):
         _swap(settings, outputs, DepthMiddleware, None)
+    set_up_transports(spider, settings)
 
 
 def _swap(settings: BaseSettings, name: str, stock: type, ours: type | None) -> None:

@@ -2,8 +2,6 @@
 
 import difflib
 import json
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,8 @@ from typing import Any
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from webmagic_scrapy.bridge.setting_values import FLAG, SECONDS, Kind, count, one_of, positive
+from webmagic_scrapy.bridge.transports.settings import SETTINGS as TRANSPORT_SETTINGS
 from webmagic_scrapy.checks import checked_job_name
 from webmagic_scrapy.errors import ConfigurationError
 from webmagic_scrapy.schedulers import (
@@ -23,29 +23,7 @@ from webmagic_scrapy.schedulers.store import FOREVER
 from webmagic_scrapy.schedulers.worker import WorkerOptions
 
 _MAX_THREADS = 10_000
-
-
-def _positive(value: Any) -> float:
-    if not 0 < (number := float(value)) < math.inf:
-        raise ValueError
-    return number
-
-
-def _count(most: float) -> Callable[[Any], int]:
-    def parse(value: Any) -> int:
-        if not 1 <= (number := int(str(value))) <= most:
-            raise ValueError
-        return number
-
-    return parse
-
-
-def _flag(value: Any) -> bool:
-    return {"true": True, "1": True, "false": False, "0": False}[str(value).lower()]
-
-
-def _store_kind(value: Any) -> str:
-    return {kind: kind for kind in ("memory", "file", "redis")}[str(value).lower()]
+_STORES = ("memory", "file", "redis")
 
 
 def _intervals(value: Any) -> dict[str, float]:
@@ -53,28 +31,26 @@ def _intervals(value: Any) -> dict[str, float]:
     by_host = dict(rates) if hasattr(rates, "keys") else {"*": rates}
     if any("/" in host or (":" in host and "[" not in host) for host in by_host):
         raise ValueError
-    return {host.lower(): 1 / _positive(rate) for host, rate in by_host.items()}
+    return {host.lower(): 1 / positive(rate) for host, rate in by_host.items()}
 
 
-_SECONDS = (_positive, "a number of seconds above 0")
-_FLAG = (_flag, "True or False")
-
-SETTINGS: dict[str, tuple[Callable[[Any], Any], str]] = {
-    "WEBMAGIC_SCHEDULER": (_store_kind, "memory, file or redis"),
+SETTINGS: dict[str, Kind] = {
+    "WEBMAGIC_SCHEDULER": one_of({kind: kind for kind in _STORES}, "memory, file or redis"),
     "WEBMAGIC_JOB": (str, "a name"),
-    "WEBMAGIC_RESIDENT": _FLAG,
-    "WEBMAGIC_THREADS": (_count(_MAX_THREADS), f"a whole number from 1 to {_MAX_THREADS}"),
-    "WEBMAGIC_LEASE": _SECONDS,
-    "WEBMAGIC_STOP_TIMEOUT": _SECONDS,
-    "WEBMAGIC_SEEN_TTL": _SECONDS,
+    "WEBMAGIC_RESIDENT": FLAG,
+    "WEBMAGIC_THREADS": count(_MAX_THREADS),
+    "WEBMAGIC_LEASE": SECONDS,
+    "WEBMAGIC_STOP_TIMEOUT": SECONDS,
+    "WEBMAGIC_SEEN_TTL": SECONDS,
     "WEBMAGIC_RATE_LIMIT": (
         _intervals,
         'requests a second for every host, or by host name, as in {"example.com": 2, "*": 10}',
     ),
-    "WEBMAGIC_FAILED_LIMIT": (_count(math.inf), "a whole number from 1"),
+    "WEBMAGIC_FAILED_LIMIT": count(),
     "WEBMAGIC_FAILED_DIR": (Path, "a folder"),
-    "SCHEDULER_PERSIST": _FLAG,
-    "SCHEDULER_FLUSH_ON_START": _FLAG,
+    **TRANSPORT_SETTINGS,
+    "SCHEDULER_PERSIST": FLAG,
+    "SCHEDULER_FLUSH_ON_START": FLAG,
 }
 
 

@@ -1,0 +1,31 @@
+"""The kinds of value that our settings take. Each accepts a string, as ``-s`` gives."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+Kind = tuple[Callable[[Any], Any], str]
+"""A parser, which raises ValueError, TypeError or KeyError, and what to say that it expects."""
+
+
+def positive(value: Any) -> float:
+    if not 0 < (number := float(value)) < math.inf:
+        raise ValueError
+    return number
+
+
+def count(most: float = math.inf) -> Kind:
+    def parse(value: Any) -> int:
+        if not 1 <= (number := int(str(value))) <= most:
+            raise ValueError
+        return number
+
+    return parse, "a whole number from 1" + (f" to {most}" if most < math.inf else "")
+
+
+def one_of(choices: dict[str, Any], expected: str) -> Kind:
+    return lambda value: choices[str(value).lower()], expected
+
+
+SECONDS: Kind = (positive, "a number of seconds above 0")
+FLAG = one_of({"true": True, "1": True, "false": False, "0": False}, "True or False")
