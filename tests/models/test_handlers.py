@@ -102,7 +102,7 @@ def test_optional_methods_reach_the_members():
     member = Member()
     CompositePipeline().add_sub_pipeline(member).flush_soon()
     processor = CompositePageProcessor().add_sub_page_processor(member)
-    processor.login(None)
+    processor.login(page_of)
     processor.close()
     assert len(member.calls) == 3
 

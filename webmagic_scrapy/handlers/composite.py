@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future
 from enum import Enum
+from inspect import iscoroutinefunction
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from webmagic_scrapy.errors import ConfigurationError
@@ -105,8 +107,12 @@ class CompositePageProcessor(PageProcessor):
                     return
 
     def _log_in(self, fetch: Callable[[str | Request], Any]) -> Steps[None]:
+        # The composite's login is a plain def, so the fetch that it is given blocks.
+        async def fetch_async(target: str | Request) -> Any:
+            return await asyncio.to_thread(fetch, target)
+
         for login in methods_of(self._members, "login"):
-            yield login(fetch)
+            yield login(fetch_async if iscoroutinefunction(login) else fetch)
 
 
 class CompositePipeline(PipelineGroup[SubPipeline]):

@@ -89,20 +89,19 @@ class ModelPipeline(PipelineGroup[PageModelPipeline[Any]]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._classes: list[type] = []
+        self._names: list[str] = []
 
     def put(self, model: type, pipeline: PageModelPipeline[Any]) -> Self:
         if isinstance(pipeline, type) or not hasattr(pipeline, "process"):
             raise ConfigurationError(f"{pipeline!r} is not an instance of a PageModelPipeline")
-        self._classes.append(model)
+        self._names.append(model.__name__)
         self._members.append(pipeline)
         return self
 
     def _dispatch(self, result_items: ResultItems, task: Task) -> Steps[Future[Any] | None]:
         writes = []
-        for model in result_items.models:
-            for wanted, pipeline in zip(self._classes, self._members, strict=True):
-                # Not isinstance: a model and its subclass can both be made from one page.
-                if type(model) is wanted:
-                    writes.append((yield pipeline.process(model, task)))
+        for name, pipeline in zip(self._names, self._members, strict=True):
+            found = result_items.get(name, [])
+            for model in found if isinstance(found, list) else [found]:
+                writes.append((yield pipeline.process(model, task)))
         return all_of(writes)
