@@ -334,6 +334,9 @@ class OrderedSet(MutableSet[T]):
     def update(self, members: Iterable[T]) -> None:
         self._members.update(dict.fromkeys(members))
 
+    def difference_update(self, members: set[T]) -> None:
+        self._members = {kept: None for kept in self._members if kept not in members}
+
 
 def add(members: MutableSet[T], member: T) -> bool:
     """Add to a set, and tell whether that changed it."""

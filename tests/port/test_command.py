@@ -118,6 +118,18 @@ def test_a_page_pasted_into_a_constant(tmp_path):
     assert row * 2000 + "1" == module.Sample.HTML
 
 
+def test_a_long_chain_is_ported_and_an_impossible_one_is_named(tmp_path):
+    for name, calls in [("Fine", 200), ("Endless", 5000)]:
+        chain = "new StringBuilder()" + ".append(1)" * calls
+        (tmp_path / f"{name}.java").write_text(f"class {name} {{ Object a = {chain}; }}")
+    (tmp_path / "User.java").write_text("class User { Object a = new Endless(); }")
+    result = run_port(tmp_path, "-o", tmp_path / "out")
+    assert "Endless.java:1: not ported" in result.output
+    assert "User.java:1: handwork: no rules for Endless" in result.output
+    script = "import fine, user; print(fine.Fine().a)"
+    assert run_python("-c", script, cwd=tmp_path / "out").stdout == "1" * 200 + "\n"
+
+
 def test_the_command_loads_without_the_extra_and_says_how_to_get_it(
     greeting, tmp_path, monkeypatch
 ):

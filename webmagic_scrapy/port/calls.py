@@ -68,6 +68,8 @@ def invoke(scope: Scope, node: Node, holder: Value, name: str, arguments: list[V
         holder = replace(holder, code=code, type=JavaType("Enum", (holder.type,)))
     elif unknown := next((parent for parent in lineage(holder.type) if parent.unknown), None):
         raise Untranslatable(f"no rules for {unknown}")
+    if str(holder) == "super()":
+        raise Untranslatable(f"no rule for super.{name}()")
     if holder.type.name == "Logger" and name in messages.LOG_LEVELS:
         return messages.log_call(scope, holder, name, arguments)
     return _apply_rule(scope, node, holder, name, arguments)
@@ -175,7 +177,7 @@ def _apply_rule(
         variable, body = _inline(
             scope, arguments[-1].deferred, substitute(parameters[-1], bindings)
         )
-        bindings["R"] = body.type
+        bindings["R"] = body.type.boxed
         slots = [*_pass(scope, (parameters, False), arguments[:-1]), body.code, variable.code]
     else:
         codes = _pass(scope, (parameters, rule.variadic), arguments)
@@ -201,7 +203,7 @@ def _evaluates_once(rule: Rule, operands: list[Value]) -> bool:
 
 def _bind(wanted: JavaType, given: JavaType, bindings: dict[str, JavaType]) -> None:
     if wanted.name == "T":
-        bindings["T"] = given.or_null() if given.name != "null" else INFERRED
+        bindings["T"] = given.boxed.or_null() if given.name != "null" else INFERRED
     elif wanted.args and (ancestor := viewed_as(given, wanted.name)):
         _bind(wanted.args[0], ancestor.arg(0), bindings)
 

@@ -13,7 +13,7 @@ from webmagic_scrapy.port.fields import FieldWriter, declared_by, instance_assig
 from webmagic_scrapy.port.java_types import VOID, JavaType
 from webmagic_scrapy.port.methods import documentation, translate_constructors, translate_method
 from webmagic_scrapy.port.program import FIELDS, JavaClass
-from webmagic_scrapy.port.python_code import identifier, numbered, render, suite
+from webmagic_scrapy.port.python_code import identifier, render, suite
 from webmagic_scrapy.port.rulebook import lineage
 from webmagic_scrapy.port.scope import Scope, Value
 from webmagic_scrapy.port.statements import sequence
@@ -154,8 +154,7 @@ def creation(scope: Scope, node: Node) -> Value:
 def _anonymous(scope: Scope, node: Node, parent: JavaType) -> Value:
     module = scope.module
     owner = JavaClass(module.file, f"Anonymous{parent}", node, scope.owner, parents=[parent])
-    owner.python = numbered(identifier(owner.name, keep_case=True), module.imports.claimed)
-    module.imports.claimed.add(owner.python)
+    owner.python = module.imports.new_name(identifier(owner.name, keep_case=True))
     module.program.index_members(owner)
     members.plan_class(owner, set(owner.ancestry[1:]))
     visible = {name: v for name, v in scope.variables.items() if not owner.find_field(name)}

@@ -104,8 +104,8 @@ def _report(result: "Port", output: Path, *, project: bool) -> None:
     for kind, remarks in kinds.items():
         for remark in remarks:
             click.echo(printable(f"{remark.path}:{remark.line}: {kind}: {remark.message}"))
-    total = len(result.modules) + len(result.failures)
-    click.echo(f"Ported {len(result.modules)} of {total} files to {output}.")
+    total = result.ported + len(result.failures)
+    click.echo(f"Ported {result.ported} of {total} files to {output}.")
     if result.handwork:
         click.echo(f"Places that need handwork: {len(result.handwork)}, marked TODO(port).")
     if project and result.spiders:

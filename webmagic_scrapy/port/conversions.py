@@ -28,6 +28,9 @@ def convert(scope: Scope, value: Value, target: JavaType) -> Value:
         return concatenate(scope, [value])
     if wanted == "index":
         return value if value.type.natural else Value(scope.code("java.index($0)", value), target)
+    if source == "Inferred" and wanted in ("JSONObject", "JSONArray"):
+        # An extra comes back from the queue as a plain dict or list.
+        return Value(scope.code("java.parse_json($0)", value), target)
     if source == wanted or not (value.type.numeric and target.numeric):
         return value
     constant = value.code.value if isinstance(value.code, ast.Constant) else None

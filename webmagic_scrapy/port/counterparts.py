@@ -1,10 +1,9 @@
 """How this package spells WebMagic's API, read from the real classes so that it cannot drift."""
 
 import dis
-import importlib
-import importlib.util
 import inspect
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from webmagic_scrapy.naming import snake_case
@@ -24,6 +23,7 @@ _EXTENSIBLE = {
     "SpiderListener",
     "AfterExtractor",
     "HasKey",
+    "Downloader",
     "ObjectFormatter",
 }
 
@@ -31,17 +31,14 @@ _EXTENSIBLE = {
 @cache
 def home_of(name: str) -> str | None:
     """The public module that exports one of our names."""
-    for module in _PUBLIC_MODULES:
-        if importlib.util.find_spec(module) and hasattr(importlib.import_module(module), name):
-            return module
-    return None
+    return next((m for m in _PUBLIC_MODULES if name in import_module(m).__all__), None)
 
 
 def exported(name: str) -> Any:
     home = home_of(name)
     if home is None:
         raise Untranslatable(f"webmagic_scrapy has no {name}")
-    return getattr(importlib.import_module(home), name)
+    return getattr(import_module(home), name)
 
 
 def class_name(type_: JavaType) -> str | None:
@@ -56,14 +53,15 @@ def is_extensible(type_: JavaType) -> bool:
 
 def inherited_names(type_: JavaType) -> set[str]:
     """The public names that a user's class gets from ours."""
-    names = [class_name(ancestor) for ancestor in lineage(type_)]
-    return {n for name in names if name and home_of(name) for n in _members(exported(name))}
+    ours = filter(None, map(class_name, lineage(type_)))
+    # Any component's close() is called at the end; Java does that only for a Closeable.
+    return {member for name in ours for member in (*_members(exported(name)), "close")}
 
 
 def callback_parameters(type_: JavaType, method: str) -> list[str]:
     """The parameters, after ``self``, with which we call a method of a user's class."""
     for name in filter(None, map(class_name, lineage(type_))):
-        if home_of(name) and inspect.isfunction(found := getattr(exported(name), method, None)):
+        if inspect.isfunction(found := getattr(exported(name), method, None)):
             return list(inspect.signature(found).parameters)[1:]
     return []
 

@@ -1,7 +1,6 @@
 """Fields: class attributes, dataclass fields, or lines of ``__init__``."""
 
 import ast
-import re
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -84,10 +83,11 @@ class FieldWriter:
             return default_value(field.type)
         used = len(scope.module.uses)
         value = initial_value(scope, node, field.type)
-        # Java runs this on first use of the class. Importing must open no file and call nobody.
-        if (re.search(r"\bopen\(| for ", str(value)) and not field.constant) or not all(
-            isinstance(use, Field) and self._is_ready(use, node) for use in scope.module.uses[used:]
-        ):
+        uses = [] if field.type.name == "Logger" else scope.module.uses[used:]
+        is_ready = all(isinstance(use, Field) and self._is_ready(use, node) for use in uses)
+        # Java runs this on first use of the class, so importing must open no file and call nobody.
+        # A comprehension waits too: in a class body, it cannot see the other fields.
+        if not is_ready or any(map(_has_to_wait, ast.walk(value.code))):
             return scope.code("java.Lazy(lambda: $0)", value)
         self._ready.append(field)
         return initial_value(self._class_body, node, field.type).code
@@ -101,6 +101,10 @@ class FieldWriter:
             return used in self._ready and (used.constant or not after_block)
         other = used.owner.file
         return used.constant and other is not module.file and not module.imports.is_circular(other)
+
+
+def _has_to_wait(code: ast.AST) -> bool:
+    return isinstance(code, ast.comprehension) or (isinstance(code, ast.Name) and code.id == "open")
 
 
 def instance_assignments(scope: Scope, node: Node) -> list[str]:

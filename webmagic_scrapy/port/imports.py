@@ -63,10 +63,14 @@ class Imports:
         others = self._dependencies.reachable(self._file) - {self._file}
         return any(map(self.is_circular, others))
 
+    def new_name(self, wanted: str) -> str:
+        name = numbered(wanted, self.claimed)
+        self.claimed.add(name)
+        return name
+
     def _claim(self, module: str, name: str) -> str:
         if (module, name) not in self._names:
-            self._names[module, name] = numbered(name, self.claimed)
-            self.claimed.add(self._names[module, name])
+            self._names[module, name] = self.new_name(name)
         return self._names[module, name]
 
     def at_top(self) -> list[str]:

@@ -46,6 +46,11 @@ class JavaType:
     def unknown(self) -> bool:
         return self.name.startswith("?")
 
+    @property
+    def boxed(self) -> "JavaType":
+        box = next((box for box, name in BOXES.items() if name == self.name), None)
+        return JavaType(box) if box else self
+
     def arg(self, position: int) -> "JavaType":
         return self.args[position] if position < len(self.args) else INFERRED
 

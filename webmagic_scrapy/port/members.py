@@ -16,7 +16,8 @@ MODEL_ANNOTATIONS = {"TargetUrl", "HelpUrl", "ExtractBy", "ExtractByUrl", "Combo
 INJECTIONS = {"Autowired", "Resource", "Inject", "Value", "Reference", "PersistenceContext"}
 _OBJECT_METHODS = {("toString", 0): "__str__", ("equals", 1): "__eq__", ("hashCode", 0): "__hash__"}
 LOGGER_ANNOTATIONS = {"Slf4j", "Log4j", "Log4j2", "CommonsLog"}
-_ROLES = {"PageProcessor", "Pipeline", "PageModelPipeline", "SpiderListener", "Exception"}
+_WRITERS = {"Data", "Setter", "AllArgsConstructor"}
+_ROLES = {"PageProcessor", "Pipeline", "PageModelPipeline", "SpiderListener", "Downloader"}
 
 
 def plan(program: Program) -> None:
@@ -40,7 +41,7 @@ def plan_class(owner: JavaClass, relatives: set[JavaClass]) -> None:
         if method.name not in overridable and not _is_callback(method):
             method.accessor_of = _accessed_field(method)
     _add_lombok_members(owner)
-    _name_methods(owner)
+    _name_methods(owner, relatives)
     _name_fields(owner, relatives)
     owner.is_dataclass = _is_bean(owner)
 
@@ -151,10 +152,11 @@ def _overrides(method: Method, other: Method) -> bool:
     )
 
 
-def _name_methods(owner: JavaClass) -> None:
+def _name_methods(owner: JavaClass, relatives: set[JavaClass]) -> None:
     inherited = [m for ancestor in owner.ancestry[1:] for m in ancestor.methods if m.python]
     taken = {method.python for method in inherited}
     taken |= {field.python for ancestor in owner.ancestry for field in ancestor.fields.values()}
+    ours = {name for c in (owner, *relatives) for name in counterparts.inherited_names(c.type)}
     kept = [method for method in owner.methods if not method.accessor_of]
     # WebMagic's callbacks choose first, the fullest overload before the others.
     for method in sorted(kept, key=lambda m: -1 - len(m.parameters) if _is_callback(m) else 0):
@@ -168,7 +170,7 @@ def _name_methods(owner: JavaClass) -> None:
             method.python = "process"
         else:
             plain = identifier(method.name, {"property", "staticmethod"})
-            reserved = set() if _is_callback(method) else counterparts.inherited_names(owner.type)
+            reserved = set() if _is_callback(method) else ours
             method.python = _OBJECT_METHODS.get(signature) or numbered(plain, taken | reserved)
         taken.add(method.python)
 
@@ -194,7 +196,10 @@ def _note_fixed_value(field: Field) -> None:
     """Record what is certain about a field that keeps its initial value."""
     words = syntax.modifiers(field.declaration)
     final = "final" in words or field.declaration.type == "constant_declaration"
-    unassigned = "private" in words and field.name not in field.owner.file.assignments
+    # Lombok's setters and a model's extractors assign fields without a line that shows it.
+    generated = annotations(field.declaration) or annotations(field.owner.node).keys() & _WRITERS
+    assigned = generated or field.name in field.owner.file.assignments
+    unassigned = "private" in words and not assigned
     if field.initializer and (final or unassigned) and is_literal(field.initializer, field.owner):
         natural = field.initializer.type == "decimal_integer_literal"
         field.type = replace(field.type, nullable=False, natural=natural)
@@ -216,7 +221,9 @@ def _is_bean(owner: JavaClass) -> bool:
     fields = [f for c in owner.ancestry for f in c.fields.values() if not f.static]
     if owner.node.type != "class_declaration" or not fields or parts(owner.body, "block"):
         return False
-    if any(a.name in _ROLES for a in lineage(owner.type)) or unknown_superclass(owner):
+    if any(a.name in (*_ROLES, "Exception") for a in lineage(owner.type)) or unknown_superclass(
+        owner
+    ):
         return False
     if any(c.node.type == owner.node.type and not c.is_dataclass for c in owner.ancestry[1:]):
         return False

@@ -1,6 +1,7 @@
 """One Java file as one Python module."""
 
 import ast
+from pathlib import Path
 
 from tree_sitter import Node
 
@@ -14,7 +15,7 @@ from webmagic_scrapy.port.operators import OPERATORS
 from webmagic_scrapy.port.program import JavaClass, JavaFile, Program
 from webmagic_scrapy.port.python_code import docstring, suite
 from webmagic_scrapy.port.scope import Module, Scope
-from webmagic_scrapy.port.spiders import spider_classes
+from webmagic_scrapy.port.spiders import SpiderNames, bare_spider_classes, spider_classes
 from webmagic_scrapy.port.statements import STATEMENTS
 from webmagic_scrapy.port.syntax import Untranslatable
 
@@ -33,7 +34,7 @@ class ModuleWriter:
         self._program = program
         self._package = package
         self._dependencies = Dependencies(program)
-        self.spider_names: set[str] = set()
+        self.spider_names = SpiderNames()
 
     def translate(self, file: JavaFile) -> tuple[str, Module]:
         """The unformatted source, and what was recorded on the way."""
@@ -70,6 +71,13 @@ class ModuleWriter:
             *closing,
         ]
         return "\n".join(lines) + "\n", module
+
+    def bare_spiders(self) -> str | None:
+        """A module of spiders for the processors that the translated files gave none."""
+        imports = Imports(JavaFile(Path(), syntax.parse("")), self._package, self._dependencies)
+        classes = bare_spider_classes(self._program.classes, imports, self.spider_names)
+        about = docstring(["Spiders for the processors that no Spider.create chain gave one."])
+        return "\n".join([*about, "", *imports.at_top(), *classes, ""]) if classes else None
 
     def _entry_point(self, module: Module, scopes: list[Scope]) -> list[str]:
         mains = [(s, m) for s in scopes for m in s.owner.find_methods("main") if m.static]

@@ -105,6 +105,8 @@ def _equality(scope: Scope, operator: str, left: Value, right: Value) -> Value:
         raise Untranslatable(f"{operator} compares these by identity; equals() was probably meant")
     if left.type.name == "null":
         left, right = right, left
+    if "SpiderStatus" in names:
+        return Value(scope.code(f"$0 {operator} $1", left, right), BOOLEAN)
     test = "is" if operator == "==" else "is not"
     return Value(scope.code(f"$0 {test} $1", left, right), BOOLEAN)
 

@@ -23,6 +23,8 @@ _TIDYING = "I,F401,F541,E713,E714,SIM201,SIM202,SIM208,C400,C401,C405,C410,PIE79
 class Port:
     #: Python source by module name.
     modules: dict[str, str] = field(default_factory=dict)
+    #: How many Java files gave a module.
+    ported: int = 0
     spiders: list[str] = field(default_factory=list)
     #: Files that gave no module.
     failures: list[Remark] = field(default_factory=list)
@@ -46,6 +48,8 @@ _INSTALLED = {*sys.stdlib_module_names, *packages_distributions(), "webmagic_scr
 
 def port(paths: list[Path], *, encoding: str = "utf-8", package: str = "") -> Port:
     """Translate files together. With a package, the modules import each other from there."""
+    # Trees are walked by recursion, and a chain of a few hundred addUrl calls is that deep.
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 5000))
     result = Port()
     read = [_read(path, encoding) for path in paths]
     files = [entry for entry in read if isinstance(entry, JavaFile)]
@@ -59,14 +63,18 @@ def port(paths: list[Path], *, encoding: str = "utf-8", package: str = "") -> Po
             source, module = writer.translate(file)
             compile(source, file.module, "exec", dont_inherit=True)
         except (RecursionError, SyntaxError) as error:
-            message = f"Python cannot express this file as it is nested or named: {error}"
-            result.failures.append(Remark(file.path, 1, message))
-            continue
+            # Start again without it, so that no module imports one that is not written.
+            others = port([p for p in paths if p != file.path], encoding=encoding, package=package)
+            others.failures.append(Remark(file.path, 1, f"Python cannot compile this: {error}"))
+            return others
         result.modules[file.module] = source
         result.handwork += sorted(set(module.handwork))
         result.notes += sorted(module.notes)
+    result.ported = len(result.modules)
+    if package and (bare := writer.bare_spiders()):
+        result.modules[numbered("bare_spiders", result.modules)] = bare
     result.modules = _formatted(result.modules)
-    result.spiders = sorted(writer.spider_names)
+    result.spiders = sorted(writer.spider_names.taken)
     return result
 
 

@@ -112,7 +112,7 @@ class Scope:
             return self.module.imports.user_class(type_.declared, at_import=False)
         known = LIBRARY.get(type_.name)
         ours = counterparts.class_name(type_)
-        if known is None or (ours and not counterparts.home_of(ours)):
+        if known is None:
             return self.code("Any")
         slots = [self.annotation(type_.arg(n)) for n in range(known.python.count("$"))]
         return self.code(ours or known.python, *slots)

@@ -10,11 +10,13 @@ from tree_sitter import Node
 from webmagic_scrapy.port import syntax
 from webmagic_scrapy.port.calls import arguments_of, construct, invoke
 from webmagic_scrapy.port.fields import needs_init
+from webmagic_scrapy.port.imports import Imports
 from webmagic_scrapy.port.java_types import JavaType
 from webmagic_scrapy.port.members import unknown_superclass
 from webmagic_scrapy.port.methods import method_scope
 from webmagic_scrapy.port.program import Field, JavaClass, Method
 from webmagic_scrapy.port.python_code import docstring, identifier, numbered, render, suite
+from webmagic_scrapy.port.rulebook import viewed_as
 from webmagic_scrapy.port.scope import Module, Remark, Scope, StatementRule, Value
 from webmagic_scrapy.port.syntax import Untranslatable, child, name_of, parts, text
 
@@ -30,6 +32,22 @@ def _is_creation(node: Node) -> bool:
         return text(child(node, "type")) == "Spider"
     target = node.child_by_field_name("object") if node.type == "method_invocation" else None
     return bool(target and text(target) in ("Spider", "OOSpider") and name_of(node) == "create")
+
+
+@dataclass
+class SpiderNames:
+    """The spiders of a whole port, whose names have to differ."""
+
+    taken: set[str] = field(default_factory=set)
+    subjects: set[JavaClass] = field(default_factory=set)
+
+    def claim(self, subject: JavaClass, imports: Imports) -> tuple[str, str]:
+        """A name for ``scrapy crawl`` and one for the class: "news" and "NewsSpider"."""
+        stem = _ROLE_SUFFIX.sub("", subject.name) or subject.name
+        name = numbered(identifier(stem).lower(), self.taken)
+        self.taken.add(name)
+        self.subjects.add(subject)
+        return name, imports.new_name(identifier(f"{stem}Spider", keep_case=True))
 
 
 @dataclass
@@ -83,7 +101,7 @@ def _assigned(statement: Node) -> tuple[Node | None, str | None]:
     return expression, None
 
 
-def spider_classes(scope: Scope, names: set[str]) -> list[str]:
+def spider_classes(scope: Scope, names: SpiderNames) -> list[str]:
     """A spider class for each method that builds one spider and runs it."""
     module, lines = scope.module, []
     for method in scope.owner.methods:
@@ -100,7 +118,7 @@ def spider_classes(scope: Scope, names: set[str]) -> list[str]:
     return lines
 
 
-def _spider_class(scope: Scope, method: Method, creation: Node, names: set[str]) -> list[str]:
+def _spider_class(scope: Scope, method: Method, creation: Node, names: SpiderNames) -> list[str]:
     module, chain = scope.module, _Chain(scope.module.statements)
     kinds = ("expression_statement", "local_variable_declaration")
     rules = {**module.statements, **dict.fromkeys(kinds, chain.statement)}
@@ -112,24 +130,60 @@ def _spider_class(scope: Scope, method: Method, creation: Node, names: set[str])
     if not chain.started:
         raise Untranslatable(f"{method.name}() does not run it, or the chain needs handwork")
     processor = chain.processor.declared if chain.processor else None
-    stem = _ROLE_SUFFIX.sub("", (processor or scope.owner).name) or scope.owner.name
-    name = numbered(identifier(stem).lower(), names)
-    python = numbered(identifier(f"{stem}Spider", keep_case=True), module.imports.claimed)
-    names.add(name)
-    module.imports.claimed.add(python)
+    body = _body(
+        scope, setup, chain, inert=all(_is_inert(module, u, processor) for u in trial.uses)
+    )
+    name, python = names.claim(processor or scope.owner, module.imports)
     if rest:
         message = f"scrapy crawl {name} does not run the rest of {method.name}(), from here on"
         module.notes.append(Remark(module.file.path, syntax.line(rest[0]), message))
-    code = [row for row in setup if not row.startswith("#")]
-    if code == chain.settings and all(_is_inert(module, use, processor) for use in trial.uses):
-        body = _as_attributes(code, processor)
-    else:
-        lists = [f"self.{n} = []" for n in _LISTS if any(f"self.{n} +=" in row for row in setup)]
-        header = f"def __init__(self, **kwargs: {scope.spell('Any')}) -> None:"
-        body = ["", *suite(header, [*lists, *setup, "super().__init__(**kwargs)"])]
-    about = docstring([f"The crawl that {scope.owner.name}.{method.name} sets up."])
-    header = f"class {python}({scope.spell('ProcessorSpider')}):"
-    return ["", *suite(header, [*about, "", f"name = {name!r}", *body])]
+    about = f"The crawl that {scope.owner.name}.{method.name} sets up."
+    return _class_lines(module.imports, name, python, about, body)
+
+
+def _class_lines(
+    imports: Imports, name: str, python: str, about: str, body: list[str]
+) -> list[str]:
+    header = f"class {python}({imports.template_name('ProcessorSpider')}):"
+    return ["", *suite(header, [*docstring([about]), "", f"name = {name!r}", *body])]
+
+
+def bare_spider_classes(
+    classes: list[JavaClass], imports: Imports, names: SpiderNames
+) -> list[str]:
+    """A spider class for each processor that has none and can be built without arguments."""
+    lines = []
+    for found in classes:
+        concrete = found.node.type == "class_declaration" and "abstract" not in syntax.modifiers(
+            found.node
+        )
+        if found in names.subjects or not (concrete and viewed_as(found.type, "PageProcessor")):
+            continue
+        if _takes_no_arguments(found):
+            name, python = names.claim(found, imports)
+            about = f"Only the processor. Run: scrapy crawl {name} -a start_urls=URL"
+            processor = render(imports.user_class(found, at_import=True))
+            lines += _class_lines(imports, name, python, about, [f"processor = {processor}"])
+    return lines
+
+
+def _takes_no_arguments(found: JavaClass) -> bool:
+    return not found.constructors or any(not each.parameters for each in found.constructors)
+
+
+def _body(scope: Scope, setup: list[str], chain: _Chain, *, inert: bool) -> list[str]:
+    """Class attributes if the chain is all there is, or else an ``__init__``."""
+    processor = chain.processor.declared if chain.processor else None
+    if inert and [row for row in setup if not row.startswith("#")] == chain.settings:
+        return _as_attributes(chain.settings, processor)
+    # Scrapy reads custom_settings from the class, before there is a spider.
+    early = [row for row in setup if "self.custom_settings |=" in row]
+    if not all(re.fullmatch(r"\S+ \|= {'\w+': ('[^']*'|True|False)}", row) for row in early):
+        raise Untranslatable("its UUID, or whether it exits, is computed")
+    lists = [f"self.{name} = []" for name in _LISTS if f"self.{name} +=" in "".join(setup)]
+    lines = [*lists, *(row for row in setup if row not in early), "super().__init__(**kwargs)"]
+    header = f"def __init__(self, **kwargs: {scope.spell('Any')}) -> None:"
+    return [*_as_attributes(early, processor), "", *suite(header, lines)]
 
 
 def _setup_lines(
@@ -187,7 +241,7 @@ def _is_inert(module: Module, use: JavaClass | Field | Method, processor: JavaCl
     if isinstance(use, Field):
         return use.constant
     if use is processor:
-        return all(not constructor.parameters for constructor in use.constructors)
+        return all(not each.parameters for each in use.constructors)
     return not any(
         c.constructors or unknown_superclass(c) or any(map(needs_init, c.fields.values()))
         for c in use.ancestry
@@ -202,6 +256,10 @@ def _as_attributes(assignments: list[str], processor: JavaClass | None) -> list[
                 values["processor"] = made
             case ast.Assign([ast.Attribute(attr=name)], value):
                 values[name] = value
+            case ast.AugAssign(ast.Attribute(attr=name), _, ast.Dict(keys, added)):
+                if isinstance(earlier := values.get(name), ast.Dict):
+                    keys, added = earlier.keys + keys, earlier.values + added
+                values[name] = ast.Dict(keys, added)
             case ast.AugAssign(ast.Attribute(attr=name), _, ast.List(added)):
                 earlier = values.get(name, ast.List([]))
                 kept = earlier.elts if isinstance(earlier, ast.List) else [ast.Starred(earlier)]

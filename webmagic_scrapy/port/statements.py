@@ -1,6 +1,7 @@
 """Blocks, declarations, branches and exceptions."""
 
 import ast
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -53,12 +54,10 @@ def _block(scope: Scope, node: Node) -> list[str]:
 def refined(scope: Scope, name: str, declared: JavaType, initial: JavaType) -> JavaType:
     """A variable's type, with what its first value tells and later assignments leave true."""
     changes = scope.assignments.get(name, [])
-    if not changes and initial.name == declared.name:
-        return (
-            initial
-            if initial.args and not _has_gaps(initial)
-            else replace(initial, args=declared.args)
-        )
+    if not changes and initial.name == "View":
+        return replace(initial, args=declared.args)
+    if not changes and _erased(initial) == _erased(declared) and _is_only_read(scope, name):
+        return initial
     operators = [{token.type for token in change.children} for change in changes]
     grows = all(
         "++" in tokens or {"+=", "decimal_integer_literal"} <= tokens for tokens in operators
@@ -72,8 +71,14 @@ def refined(scope: Scope, name: str, declared: JavaType, initial: JavaType) -> J
     )
 
 
-def _has_gaps(type_: JavaType) -> bool:
-    return any(arg.name == "Inferred" or _has_gaps(arg) for arg in type_.args)
+def _erased(type_: JavaType) -> JavaType:
+    return JavaType(type_.name, tuple(map(_erased, type_.args)))
+
+
+def _is_only_read(scope: Scope, name: str) -> bool:
+    """Whether the file never stores into a container of this name, which might add a null."""
+    store = rf"(?<!\w){re.escape(name)}\s*(\.(add|set|put)|\[.*\]\s*=[^=])"
+    return not re.search(store, text(scope.module.file.root))
 
 
 def _declaration(scope: Scope, node: Node) -> list[str]:

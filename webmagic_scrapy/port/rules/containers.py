@@ -9,6 +9,7 @@ type Collection = Collection[$0]
   contains(Object) -> boolean = $1 in $0
   toString() -> String = java.text($0)
   toArray() -> E[] = list($0)
+  toArray(Array) does _ = list($0); $1[: len(_)] = _
   toArray(Array) -> E[] = list($0)
   iterator() -> Iterator<E> = java.Iterator($0)
   stream parallelStream() -> Stream<E> = $0
@@ -52,8 +53,8 @@ type Set extends Collection<E> = set[$0]
   clear() = $0.clear()
   remove(Object) does $0.discard($1)
   remove(Object) -> boolean = java.remove($0, $1)
-  removeAll(Collection) does $0 -= set($1)
-  removeIf(Function<E>) does $0 -= {$2 for $2 in $0 if $1}
+  removeAll(Collection) does $0.difference_update(set($1))
+  removeIf(Function<E>) does $0.difference_update({$2 for $2 in $0 if $1})
 type LinkedHashSet extends Set<E> = java.OrderedSet[$0]
   in java.util
   new() = java.OrderedSet()

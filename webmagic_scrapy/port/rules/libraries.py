@@ -23,6 +23,9 @@ type StringUtils
   static trim(String) -> String? = $1 and java.trim($1)
   static defaultString(String) -> String = $1 or ""
   static contains(String, String) -> boolean = None not in ($1, $2) and $2 in $1
+  static substringBefore(String, String) -> String? = $1 and $1.partition($2)[0]
+  static substringAfter(String, String) -> String? = $1 and $1.partition($2)[2]
+  static isNumeric(String) -> boolean = ($1 or "").isdecimal()
   static join(Collection, String) -> String = java.join($1, $2)
   static join(Array, String) -> String = java.join($1, $2)
 type SpringStringUtils

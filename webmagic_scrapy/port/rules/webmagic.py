@@ -10,8 +10,13 @@ type Pipeline = @Pipeline
   process(ResultItems, Task)
 type SpiderListener = @SpiderListener
   in us.codecraft.webmagic
-  onSuccess onError(Request)
+  onSuccess(Request)
+  onError(Request) = $0.on_error($1, None)
   onError(Request, Exception)
+type Downloader = @Downloader
+  in us.codecraft.webmagic.downloader
+  download(Request, Task) -> Page
+  setThread(int)
 type Task = @Task
   in us.codecraft.webmagic
   getUUID() -> String
@@ -32,7 +37,14 @@ type Page = @Page
   isDownloadSuccess() -> boolean
   putField(String, Object)
   setSkip(boolean) -> Page
-  setRawText(String) -> Page
+  new()
+  static ofSuccess ofFailure(Request) -> Page
+  setRawText setCharset(String) -> Page
+  setRequest(Request) -> Page
+  setUrl(Selectable) -> Page
+  setHtml(Html) -> Page
+  setStatusCode(int) -> Page
+  setDownloadSuccess(boolean) -> Page
   addTargetRequest(String)
   addTargetRequest(Request)
   addTargetRequests(Collection)
@@ -105,7 +117,7 @@ type Selectable = @Selectable
   all() -> List<String>
   nodes() -> List<Selectable>
   match() -> boolean
-  toString() -> String? = $0.get()
+  toString getFirstSourceText() -> String? = $0.get()
 type Html extends Selectable = @Html
   in us.codecraft.webmagic.selector
   new(String)
@@ -169,6 +181,13 @@ type Spider extends Task = @Spider
   getAll(Collection) -> List
   getPageCount() -> long
   getThreadAlive() -> int
+  getStatus() -> SpiderStatus
+type SpiderStatus = str
+  in us.codecraft.webmagic.Spider Status
+  static Init -> SpiderStatus = "init"
+  static Running -> SpiderStatus = "running"
+  static Stopped -> SpiderStatus = "stopped"
+  toString name $text() -> String = $0.capitalize()
 # The same chain, as attributes of a spider class.
 type ProcessorSpider
   create(PageProcessor) does $0.processor = $1
@@ -183,6 +202,12 @@ type ProcessorSpider
   setPipelines(List) does $0.pipelines = list($1)
   setSpiderListeners(List) does $0.listeners = list($1)
   setScheduler scheduler(Scheduler) does $0.scheduler = $1
+  setDownloader(Downloader) does $0.downloader = $1
+  setSpawnUrl(boolean) does $0.spawn_url = $1
+  setEmptySleepTime(int) does $0.empty_sleep_time = $1
+  setUUID(String) does $0.custom_settings |= {"WEBMAGIC_JOB": $1}
+  setExitWhenComplete(boolean) does
+        $0.custom_settings |= {"WEBMAGIC_RESIDENT": False if $1 else True}
 
 type ConsolePipeline extends Pipeline = @ConsolePipeline
   in us.codecraft.webmagic.pipeline
@@ -201,18 +226,22 @@ type ResultItemsCollectorPipeline extends Pipeline = @ResultItemsCollectorPipeli
   getCollected() -> List<ResultItems>
 type Scheduler = @Scheduler
   in us.codecraft.webmagic.scheduler
+type StoreScheduler extends Scheduler = @StoreScheduler
   setDuplicateRemover(DuplicateRemover) -> This
-type QueueScheduler extends Scheduler = @QueueScheduler
+type QueueScheduler extends StoreScheduler = @QueueScheduler
   in us.codecraft.webmagic.scheduler
   new()
-type PriorityScheduler extends Scheduler = @PriorityScheduler
+type PriorityScheduler extends StoreScheduler = @PriorityScheduler
   in us.codecraft.webmagic.scheduler
   new()
-type FileCacheQueueScheduler extends Scheduler = @FileCacheQueueScheduler
+type FileCacheQueueScheduler extends StoreScheduler = @FileCacheQueueScheduler
   in us.codecraft.webmagic.scheduler
   new(String)
-type RedisScheduler extends Scheduler = @RedisScheduler
-  in us.codecraft.webmagic.scheduler RedisScheduler RedisPriorityScheduler
+type RedisScheduler extends StoreScheduler = @RedisScheduler
+  in us.codecraft.webmagic.scheduler
+  new(String)
+type RedisPriorityScheduler extends StoreScheduler = @RedisPriorityScheduler
+  in us.codecraft.webmagic.scheduler
   new(String)
 type DuplicateRemover
   in us.codecraft.webmagic.scheduler.component

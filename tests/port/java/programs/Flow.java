@@ -98,6 +98,9 @@ public class Flow {
         System.out.println(seen.add("y") + " " + seen.add("x") + " " + seen);
         Iterator<String> each = seen.iterator();
         while (each.hasNext()) System.out.print(each.next());
+        String[] copy = new String[3];
+        queue.toArray(copy);
+        System.out.println(Arrays.toString(copy));
         int[][] grid = new int[2][2];
         grid[0][1]++;
         System.out.println(grid[0][1] + " " + grid[1][1]);
