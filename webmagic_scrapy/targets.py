@@ -3,10 +3,10 @@
 Only the fields named here are read, so a description can name no callback, class or script.
 """
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
-
-import orjson
 
 from webmagic_scrapy.checks import hide_passwords, host_of
 from webmagic_scrapy.errors import InvalidRequestError
@@ -15,7 +15,8 @@ from webmagic_scrapy.schedulers.payloads import encode_request
 
 T = TypeVar("T")
 
-_KIND_NAMES = {str: "text", int: "a whole number", bool: "true or false", dict: "an object"}
+_KIND_NAMES = {str: "text", bool: "true or false", dict: "an object", list: "a list"}
+_MAX_PRIORITY = 2**53 - 1  # Java's Long.MAX_VALUE, for "first", comes down to this.
 _BODY_FIELDS = ("body", "form", "json")
 
 
@@ -30,11 +31,14 @@ def checked_url(url: str) -> str:
 
 def parse_json(text: str | bytes) -> Any:
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise InvalidRequestError(
-            f"not valid JSON at character {error.pos + 1}: {error.msg}"
-        ) from None
+        return json.loads(text)  # orjson would round ids past 64 bits.
+    except json.JSONDecodeError as error:
+        fault = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
+    except RecursionError:
+        fault = "it is nested too deep"
+    except ValueError as error:
+        fault = str(error).partition(":")[0]
+    raise InvalidRequestError(f"not valid JSON: {fault}")
 
 
 def expect(kind: type[T], value: object) -> T:
@@ -105,16 +109,27 @@ def _set_form(request: Request, value: object) -> None:
 
 def _set_json(request: Request, value: object) -> None:
     try:
-        request.set_request_body(HttpRequestBody.json(orjson.dumps(value).decode()))
-    except orjson.JSONEncodeError as error:
-        raise InvalidRequestError(str(error)) from None
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except RecursionError:
+        raise InvalidRequestError("it is nested too deep") from None
+    request.set_request_body(HttpRequestBody.json(text))
+
+
+def _set_priority(request: Request, value: object) -> None:
+    """Spreadsheets and dataframes write 5 as "5", 5.0 or 5E+00."""
+    with suppress(ValueError):
+        if (number := float(str(value).replace("−", "-"))).is_integer():
+            number = max(-_MAX_PRIORITY, min(number, _MAX_PRIORITY))
+            request.set_priority(int(number))
+            return
+    raise InvalidRequestError(f"it must be a whole number, not {str(value)[:40]!r}")
 
 
 # In this order, because a body takes its type from the headers.
 _SETTERS: dict[str, Callable[[Request, object], object]] = {
     "url": lambda request, value: request.set_url(checked_url(expect(str, value))),
     "method": lambda request, value: request.set_method(expect(str, value)),
-    "priority": lambda request, value: request.set_priority(expect(int, value)),
+    "priority": _set_priority,
     "extras": lambda request, value: request.set_extras(expect(dict, value)),
     "headers": _add_headers,
     "cookies": _add_cookies,

@@ -4,12 +4,13 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TypeVar
 
-from webmagic_scrapy.checks import hide_passwords
+from webmagic_scrapy.checks import codec_for, hide_passwords
 from webmagic_scrapy.errors import InvalidRequestError
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.targets import checked_url, parse_json, target_from_data
@@ -18,14 +19,12 @@ Row = TypeVar("Row")
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 256 * 1024 * 1024
-DEFAULT_ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first.
 
 _FAULTS_LISTED = 5
 _LINES_ABOVE_HEADER = 20
 _SEPARATORS = ",;\t|"
 _TABLE_SUFFIXES = (".csv", ".tsv")
 _REQUEST_COLUMNS = ("url", "method", "priority", "charset", "dedupe_key")
-_WHOLE_NUMBER = re.compile(r"([+-]?\d{1,18})(?:[.,]0{1,2})?")
 
 
 class _Header(NamedTuple):
@@ -34,29 +33,40 @@ class _Header(NamedTuple):
     columns: list[str]
 
 
-def read_targets(path: str | Path) -> list[str | Request]:
-    """Every request in a UTF-8 file. Raises InvalidRequestError, naming the file and line."""
-    return parse_targets(read_text(path), str(path))
+def read_targets(path: str | Path | BinaryIO, encoding: str = "utf-8") -> list[str | Request]:
+    """Every request in a file. Raises InvalidRequestError, naming the file and line."""
+    return parse_targets(read_text(path, encoding), _name_of(path))
 
 
-def read_text(path: str | Path, encoding: str = DEFAULT_ENCODING) -> str:
+def read_text(file: str | Path | BinaryIO, encoding: str = "utf-8") -> str:
+    return decode(read_bytes(file), _name_of(file), encoding)
+
+
+def read_bytes(file: str | Path | BinaryIO) -> bytes:
     try:
-        with Path(path).open("rb") as file:
-            return read_stream(file, str(path), encoding)
+        with Path(file).open("rb") if isinstance(file, str | Path) else nullcontext(file) as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InvalidRequestError(f"cannot read {path}: {error.strerror}") from None
+        raise InvalidRequestError(f"cannot read {_name_of(file)}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InvalidRequestError(
+            f"{_name_of(file)} is over the limit of {MAX_FILE_BYTES >> 20} MB"
+        )
+    return data
 
 
-def read_stream(stream: BinaryIO, source: str, encoding: str = DEFAULT_ENCODING) -> str:
-    if len(data := stream.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
-        raise InvalidRequestError(f"{source} is larger than {MAX_FILE_BYTES >> 20} MB: split it")
+def _name_of(file: str | Path | BinaryIO) -> str:
+    return str(file) if isinstance(file, str | Path) else "standard input"
+
+
+def decode(data: bytes, source: str, encoding: str) -> str:
     try:
-        return data.decode(encoding)
+        return data.decode(codec_for(encoding)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InvalidRequestError(
             f"{source}, line {line}: the encoding is not {error.encoding.upper()}. "
-            "Save it as UTF-8 text, or give the webmagic command its --encoding"
+            "Save it as UTF-8 text, or name its encoding (webmagic add --encoding gbk)"
         ) from None
 
 
@@ -84,7 +94,7 @@ def convert_rows(
         except InvalidRequestError as error:
             faults.append(f"{place} {number}: {error}")
             if len(faults) == _FAULTS_LISTED:
-                faults.append("The rest was not checked.")
+                faults[-1] += " (checking stopped here)"
                 break
     if faults:
         raise InvalidRequestError("\n".join(faults))
@@ -93,14 +103,22 @@ def convert_rows(
 
 def parse_targets(text: str, source: str) -> list[str | Request]:
     """The content tells the format, except that a name in .csv or .tsv always means a table."""
-    lines, place = split_lines(text), f"{source}, line"
-    number, first = next(filled_lines(lines), (0, ""))
-    if first.startswith("{"):
-        return convert_rows(filled_lines(lines), _from_json_line, place)
-    if header := _find_header(lines):
+    if not (targets := _parse_lines(split_lines(text), source)):
+        raise InvalidRequestError(f"{source} holds no URLs")
+    return targets
+
+
+def _parse_lines(lines: list[str], source: str) -> list[str | Request]:
+    place, top = f"{source}, line", list(islice(filled_lines(lines), _LINES_ABOVE_HEADER))
+    if header := _find_header(lines, top):
         return _from_table(lines, header, place)
-    if re.match(r'\[\s*(["{]|$)', first):
-        raise InvalidRequestError(f"{place} {number}: this is a JSON array; write one item a line")
+    for number, line in top:
+        if re.match(r'\[\s*(["{]|$)|\{$', line):
+            raise InvalidRequestError(
+                f"{place} {number}: this is one JSON document; write each request on one line"
+            )
+        if line.startswith("{"):
+            return convert_rows(filled_lines(lines), _from_json_line, place)
     is_table = source.lower().endswith(_TABLE_SUFFIXES)
     return convert_rows(filled_lines(lines), _from_lone_cell if is_table else _from_line, place)
 
@@ -130,10 +148,10 @@ def _from_lone_cell(line: str) -> str | Request:
     return _from_line(line)
 
 
-def _find_header(lines: list[str]) -> _Header | None:
+def _find_header(lines: list[str], top: list[tuple[int, str]]) -> _Header | None:
     """The first row with a ``url`` cell. Titles may stand above it, but no URL may."""
-    for number, line in islice(filled_lines(lines), _LINES_ABOVE_HEADER):
-        if "://" in line or len(line) > csv.field_size_limit():
+    for number, line in top:
+        if "://" in line or line[0] == "{" or len(line) > csv.field_size_limit():
             break
         readings = [
             _Header(number, separator, [_column_name(cell) for cell in cells])
@@ -162,7 +180,7 @@ def _from_table(lines: list[str], header: _Header, place: str) -> list[str | Req
 
 def _table_rows(lines: list[str], header: _Header, place: str) -> Iterator[tuple[int, list[str]]]:
     # Strictly, or a quote that is never closed would swallow every row below it.
-    below = (line.strip("\ufeff\x1a").rstrip(" ") + "\n" for line in lines[header.line :])
+    below = (line.strip("\ufeff\x1a") + "\n" for line in lines[header.line :])
     reader = csv.reader(below, delimiter=header.separator, skipinitialspace=True, strict=True)
     number = header.line + 1
     try:
@@ -185,6 +203,4 @@ def _from_row(columns: list[str], cells: list[str]) -> str | Request:
     if named.pop("", None) and columns[0]:  # An unnamed first column is pandas's row number.
         raise InvalidRequestError("a cell stands in a column that has no name")
     fields: dict[str, object] = {key: named.pop(key) for key in _REQUEST_COLUMNS if key in named}
-    if number := _WHOLE_NUMBER.fullmatch(str(fields.get("priority"))):
-        fields["priority"] = int(number[1])
     return target_from_data(fields | {"extras": named or None})

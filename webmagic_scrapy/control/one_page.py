@@ -1,0 +1,47 @@
+"""A single page, downloaded and decoded as a crawl would give it to its processor."""
+
+import logging
+from pathlib import Path
+from typing import BinaryIO
+
+import scrapy
+from scrapy.http import Response
+
+from webmagic_scrapy.bridge.conversion import page_of
+from webmagic_scrapy.bridge.script import Spider
+from webmagic_scrapy.checks import hide_passwords
+from webmagic_scrapy.errors import WebMagicError
+from webmagic_scrapy.page import Page
+from webmagic_scrapy.request import Request
+from webmagic_scrapy.roles import PageProcessor, SpiderListener
+from webmagic_scrapy.site import Site
+from webmagic_scrapy.url_files import read_bytes
+
+_TIME_OUT_MILLISECONDS = 30_000
+
+
+class _Catcher(PageProcessor, SpiderListener):
+    site = Site.me().set_sleep_time(0).set_retry_times(0).set_time_out(_TIME_OUT_MILLISECONDS)
+    page: Page | None = None
+    problem = "it was dropped"
+
+    def process(self, page: Page) -> None:
+        self.page = page
+
+    def on_error(self, request: Request, error: Exception) -> None:
+        self.problem = str(error) or type(error).__name__
+
+
+def download(request: Request) -> Page:
+    logging.basicConfig(handlers=[logging.NullHandler()])  # The error raised here says it all.
+    catcher = _Catcher()
+    Spider.create(catcher).set_spider_listeners([catcher]).get(request)
+    if catcher.page is None:
+        raise WebMagicError(hide_passwords(f"cannot download {request.url}: {catcher.problem}"))
+    return catcher.page
+
+
+def load(file: Path | BinaryIO, url: str, charset: str | None) -> Page:
+    sent = scrapy.Request("about:blank")
+    response = Response(sent.url, body=read_bytes(file), request=sent)
+    return page_of(response, Request(url).set_charset(charset), Site())
