@@ -30,6 +30,10 @@ class HttpStatusError(WebMagicError):
         self.retry_after = retry_after
 
 
+class CertificateError(WebMagicError):
+    """A site's TLS certificate is not trusted. ``Site.set_verify_certificates`` can waive this."""
+
+
 class UnreadableEntryError(WebMagicError):
     """A stored request is damaged, or was written in a newer format."""
 

@@ -28,6 +28,7 @@ from webmagic_scrapy.bridge.options import check_settings
 from webmagic_scrapy.bridge.progress import Progress
 from webmagic_scrapy.bridge.scheduler import ScrapyScheduler
 from webmagic_scrapy.bridge.seeds import SeedMiddleware
+from webmagic_scrapy.bridge.shortcuts import QuietLogFormatter, ShortcutDownloader
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 from webmagic_scrapy.bridge.transports.set_up import set_up as set_up_transports
 
@@ -97,6 +98,10 @@ def _set_up_processor(spider: ProcessorSpider, settings: BaseSettings) -> None:
     for scheme in ("http", "https"):
         if scheme not in settings["DOWNLOAD_HANDLERS"]:
             settings["DOWNLOAD_HANDLERS"][scheme] = HttpHandler
+
+    settings.setdict(
+        {"DOWNLOADER": ShortcutDownloader, "LOG_FORMATTER": QuietLogFormatter}, "addon"
+    )
 
     downloads = "DOWNLOADER_MIDDLEWARES"
     settings.setdefault_in_component_priority_dict(downloads, SiteHeadersMiddleware, 390)

@@ -4,6 +4,7 @@ import copy
 import re
 import time
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 from typing import Any
 
 import scrapy
@@ -14,6 +15,7 @@ from w3lib.encoding import (
     html_to_unicode,
     http_content_type_encoding,
     read_bom,
+    to_unicode,
 )
 from w3lib.url import safe_url_string
 
@@ -32,6 +34,7 @@ DECODED_FLAG = "decoded"
 
 _READY_TO_SEND = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[\w\-.~!$&()*+,;=:@/?%#]*", re.ASCII)
 _PART_DEFAULTS = {"method": "GET", "encoding": "utf-8"}
+_declared_encoding = lru_cache(maxsize=256)(http_content_type_encoding)
 
 
 def to_scrapy(request: Request, spider: scrapy.Spider) -> scrapy.Request:
@@ -143,11 +146,14 @@ def _decode(response: Response, chosen: str | None, site: Site) -> tuple[str, st
         return response.encoding, response.text
     body = response.body
     content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
-    if chosen is None and site.default_charset is not None:
-        declared = read_bom(body)[0] or http_content_type_encoding(content_type)
-        chosen = None if declared or html_body_declared_encoding(body) else site.default_charset
     if chosen is not None:
         return chosen, body.decode(codec_for(chosen), "replace").removeprefix("\ufeff")
+    if not read_bom(body)[0]:
+        # What html_to_unicode would find too, but only after handing the GIL to another thread.
+        if declared := _declared_encoding(content_type):
+            return declared, to_unicode(body, declared)
+        if site.default_charset and not html_body_declared_encoding(body):
+            return _decode(response, site.default_charset, site)
     return html_to_unicode(content_type, body, url=response.url)
 
 

@@ -1,23 +1,27 @@
 """Every use of Scrapy's private or undocumented parts. Each has its own test."""
 
+import asyncio
+import ssl
 from collections.abc import Callable, Iterable, Set
+from functools import cached_property
 from http.cookiejar import Cookie
 from typing import Any
 
+import aiohttp
 from pydispatch import dispatcher
 from scrapy import Request, Spider
+from scrapy.core.downloader import Downloader
 from scrapy.core.downloader.handlers._aiohttp import AiohttpDownloadHandler
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import DownloadCancelledError, IgnoreRequest
+from scrapy.http import Headers, Response
 from scrapy.http.cookies import CookieJar
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.httpobj import urlparse_cached
 
 from webmagic_scrapy.bridge.scope import split_domain
-
-__all__ = ["AiohttpDownloadHandler"]
 
 
 def requests_in_progress(engine: ExecutionEngine) -> Set[Request]:
@@ -76,3 +80,103 @@ class OfflineCookiesMiddleware(CookiesMiddleware):
             elif domain == host:  # A public suffix can hold only its own cookies.
                 cookie.domain = host
                 jar.set_cookie_if_ok(cookie, request)
+
+
+def header_pairs(headers: Headers) -> list[tuple[str, str]]:
+    """Headers is a dict of lists of bytes, and its own methods take time by its size squared."""
+    return [
+        (name.decode(), value.decode(errors="replace"))
+        for name, values in dict.items(headers)
+        for value in values
+    ]
+
+
+def headers_from(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
+    spellings: dict[bytes, bytes] = {}
+    grouped: dict[bytes, list[bytes]] = {}
+    for name, value in pairs:
+        grouped.setdefault(spellings.setdefault(name.lower(), name), []).append(value)
+    headers = Headers()
+    dict.update(headers, grouped)
+    return headers
+
+
+class AiohttpHandler(AiohttpDownloadHandler):
+    """Scrapy's handler, with its connection pool and TLS settings laid open."""
+
+    experimental = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self.session: aiohttp.ClientSession = self._session
+        self.ssl_context: ssl.SSLContext = self._ssl_context
+
+    def response_details(self, answer: Any, request: Request) -> dict[str, Any]:
+        found: Any = self._build_base_response_args(answer, request, None)  # type: ignore[arg-type]
+        return {name: found[name] for name in ("certificate", "ip_address", "protocol")}
+
+
+class GatedDownloader(Downloader):
+    """Lets a subclass say when a middleware, or the per-host slots, can be passed by."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._unslotted: set[asyncio.Task[Any] | None] = set()
+        methods = self.middleware.methods["process_request"]
+        steps: list[Any] = []
+        for method in methods:
+            if (gate := self.request_gate(getattr(method, "__self__", None))) is None:
+                steps.append(method)
+                continue
+            if not (steps and isinstance(steps[-1], _Gates)):
+                steps.append(_Gates())
+            steps[-1].members.append((gate, method))
+        methods.clear()
+        methods.extend(step.process_request if isinstance(step, _Gates) else step for step in steps)
+
+    def request_gate(self, middleware: Any) -> Callable[[Request], object] | None:
+        """A test that is false when the middleware's plain ``process_request`` would do nothing."""
+        return None
+
+    def needs_slots(self) -> bool:
+        return True
+
+    @cached_property
+    def _uses_slots(self) -> bool:
+        return self.needs_slots()
+
+    async def _enqueue_request(self, request: Request) -> Response:
+        if (
+            self._uses_slots
+            or not self._accepting_requests
+            or not _SLOT_META_KEYS.isdisjoint(request.meta)
+            or request in self.middleware._unscheduled_requests
+        ):
+            return await super()._enqueue_request(request)
+        self._unslotted.add(task := asyncio.current_task())
+        try:
+            return await self.handlers.download_request_async(request)
+        except asyncio.CancelledError:
+            raise DownloadCancelledError("dropped by a fast shutdown") from None
+        finally:
+            self._unslotted.discard(task)
+
+    async def stop(self) -> int:
+        dropped = sum(task.cancel() for task in self._unslotted if task)
+        return dropped + await super().stop()
+
+
+_SLOT_META_KEYS = frozenset({"delay", "_delay_deadline", "download_slot"})
+
+
+class _Gates:
+    """Neighbouring middlewares as one step, since each step costs more than its gate."""
+
+    def __init__(self) -> None:
+        self.members: list[tuple[Callable[[Request], object], Any]] = []
+
+    def process_request(self, request: Request) -> Any:
+        for gate, method in self.members:
+            if gate(request) and (result := method(request=request)) is not None:
+                return result
+        return None

@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,6 +12,7 @@ import scrapy
 from scrapy.utils.misc import arg_to_iter
 from scrapy_redis import defaults
 
+from webmagic_scrapy.bridge.options import read
 from webmagic_scrapy.errors import (
     InvalidRequestError,
     StoreFullError,
@@ -67,6 +67,7 @@ class StartKey:
         self._key = pattern % {"name": spider.name}
         self._is_set = settings.getbool("REDIS_START_URLS_AS_SET")
         self._is_sorted = not self._is_set and settings.getbool("REDIS_START_URLS_AS_ZSET")
+        self._lease = read(settings, "WEBMAGIC_LEASE", DEFAULT_LEASE)
         self._stopped = threading.Event()
 
     def start(self) -> None:
@@ -86,7 +87,7 @@ class StartKey:
             step()
         except (StoreUnavailableError, StoreFullError, StoreWipedError):
             self._stopped.wait(_POLL_SECONDS)  # The worker reports these.
-        except Exception as error:  # Closing the store cuts a blocked read off in various ways.
+        except Exception as error:  # Such as a key of another type, or one that the ACL denies.
             if not self._stopped.is_set():
                 logger.warning("Not reading start URLs from %r: %s", self._key, error)
             return False
@@ -101,26 +102,20 @@ class StartKey:
             client.blmove(self._key, self._key, _BLOCK_SECONDS, "LEFT", "LEFT")
 
     def _drain(self) -> None:
-        if self._stopped.is_set():
-            return
+        """Return only when the key is empty, since the worker that is moving it may die."""
         with self._store.server.connected() as client:
-            if not client.exists(self._key):
-                return
-            lock = client.lock(self._store.key("start-key-lock"), timeout=DEFAULT_LEASE)
-            if not lock.acquire(blocking=False):
-                self._stopped.wait(0.05)
-                return
-            try:
-                with Seeder.joined(self._store.exchange) as seeder:
-                    while not self._stopped.is_set() and (chunk := self._peek(client)):
-                        self._queue(chunk, seeder)
-                        self._remove(client, chunk)
-                        lock.reacquire()
-            except redis.exceptions.LockError:
-                return  # Another worker has taken over.
-            finally:
-                with suppress(redis.exceptions.LockError):
-                    lock.release()
+            while not self._stopped.is_set() and client.exists(self._key):
+                lock = client.lock(
+                    self._store.key("start-key-lock"), timeout=self._lease, blocking=False
+                )
+                try:
+                    with lock, Seeder.joined(self._store.exchange, lease=self._lease) as seeder:
+                        while not self._stopped.is_set() and (chunk := self._peek(client)):
+                            self._queue(chunk, seeder)
+                            self._remove(client, chunk)
+                            lock.reacquire()
+                except redis.exceptions.LockError:  # Another worker has it.
+                    self._stopped.wait(0.05)
 
     def _peek(self, client: Any) -> Any:
         if self._is_set:

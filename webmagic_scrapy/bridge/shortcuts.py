@@ -1,0 +1,73 @@
+"""Skipping work that would do nothing for a request. No result changes."""
+
+import logging
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import scrapy
+from scrapy import signals
+from scrapy.downloadermiddlewares.httpauth import HttpAuthMiddleware
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+from scrapy.downloadermiddlewares.uriuserinfo import UriUserInfoMiddleware
+from scrapy.logformatter import LogFormatter
+
+from webmagic_scrapy.bridge import internals
+
+_SLOT_SIGNALS = (
+    signals.request_reached_downloader,
+    signals.response_downloaded,
+    signals.request_left_downloader,
+)
+
+
+class ShortcutDownloader(internals.GatedDownloader):
+    def request_gate(self, middleware: Any) -> Callable[[scrapy.Request], object] | None:
+        kind, spider = type(middleware), self.crawler.spider
+        if kind is OffsiteMiddleware:
+            return lambda request: getattr(spider, "allowed_domains", None)
+        if kind is UriUserInfoMiddleware:
+            return lambda request: "@" in request.url
+        if kind is HttpAuthMiddleware:
+            always = hasattr(spider, "http_user") or any(
+                self.settings[name] for name in ("HTTPAUTH_USER", "HTTPAUTH_PASS")
+            )
+            return lambda request: (
+                always or "http_user" in request.meta or "http_pass" in request.meta
+            )
+        if kind is HttpProxyMiddleware:
+            return lambda request: (
+                middleware.proxies
+                or "proxy" in request.meta
+                or b"Proxy-Authorization" in request.headers
+            )
+        return None
+
+    def needs_slots(self) -> bool:
+        """Whether anything paces requests by host, or might look at the slots that do."""
+        settings = self.settings
+        packages = {type(each).__module__.partition(".")[0] for each in self.middleware.middlewares}
+        return bool(
+            settings.getfloat("DOWNLOAD_DELAY")
+            or self.per_slot_settings
+            or self.ip_concurrency
+            or not 0 < self.total_concurrency <= self.domain_concurrency
+            or packages - {"scrapy", "webmagic_scrapy"}
+            or any(internals.receivers(self.crawler, signal) for signal in _SLOT_SIGNALS)
+        )
+
+
+class QuietLogFormatter(LogFormatter):
+    """Builds no DEBUG record for each page and item unless some handler would show it."""
+
+    @cached_property
+    def _debugging(self) -> bool:
+        shown = any(handler.level <= logging.DEBUG for handler in logging.getLogger().handlers)
+        return shown and logging.getLogger("scrapy.core").isEnabledFor(logging.DEBUG)
+
+    def crawled(self, *arguments: Any, **keywords: Any) -> Any:
+        return super().crawled(*arguments, **keywords) if self._debugging else None
+
+    def scraped(self, *arguments: Any, **keywords: Any) -> Any:
+        return super().scraped(*arguments, **keywords) if self._debugging else None
