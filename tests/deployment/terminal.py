@@ -1,0 +1,106 @@
+"""A user's terminal, and the commands that docs/deployment.md has them type."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+
+from tests.support import free_port, wait_until
+
+ROOT = Path(__file__).parents[2]
+PAGE = ROOT / "docs/deployment.md"
+DOCUMENTED_PORTS = {"redis": 6390, "scrapyd": 6800, "api": 6810, "shop": 8700, "search": 9200}
+
+
+def copy_sample_project(folder):
+    leftovers = shutil.ignore_patterns("__pycache__", "build", "*.egg-info", ".scrapy")
+    return shutil.copytree(ROOT / "sample_project", folder / "sample_project", ignore=leftovers)
+
+
+class Terminal:
+    """One bash in a copy of the sample project. Everything that it starts ends with it."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.project = copy_sample_project(folder)
+        self._output, self._exit_codes = folder / "terminal.log", folder / "exit-codes"
+        self._exit_codes.touch()
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        with self._output.open("w") as output:
+            self._bash = subprocess.Popen(
+                ["bash"],
+                cwd=self.project,
+                env={"PATH": path, "HOME": str(folder), "TMPDIR": str(folder), "PYTHONUTF8": "1"},
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                text=True,
+                start_new_session=True,
+            )
+
+    def run(self, commands):
+        """Type the commands, and return what they print. The last of them must succeed."""
+        printed, typed = len(self._printed()), len(self._codes())
+        self._bash.stdin.write(f"{{\n{commands}\n}} </dev/null; echo $? >> '{self._exit_codes}'\n")
+        self._bash.stdin.flush()
+        [code] = wait_until(lambda: self._codes()[typed:], timeout=120)
+        output = self._printed()[printed:]
+        assert code == "0", output
+        return output
+
+    def logs(self):
+        return "\n".join(
+            f"--- {log}\n{log.read_text(encoding='utf-8', errors='replace')[-4000:]}"
+            for log in sorted(self.folder.rglob("*.log"))
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        with suppress(ProcessLookupError):
+            os.killpg(self._bash.pid, signal.SIGKILL)
+        self._bash.communicate()
+        print(self.logs())
+
+    def _printed(self):
+        return self._output.read_text(encoding="utf-8", errors="replace")
+
+    def _codes(self):
+        return self._exit_codes.read_text().split()
+
+
+class Walkthrough:
+    """The page's numbered steps, with free ports in place of those that it and the project name."""
+
+    def __init__(self, terminal, search_url):
+        self.terminal = terminal
+        self._ports = {DOCUMENTED_PORTS["search"]: int(search_url.rpartition(":")[2])}
+        for documented in DOCUMENTED_PORTS.values():
+            while documented not in self._ports:
+                if (port := free_port()) not in self._ports.values():
+                    self._ports[documented] = port
+        for name in ("scrapy.cfg", "bookshop/settings.py"):
+            file = terminal.project / name
+            file.write_text(self._with_our_ports(file.read_text()))
+
+    def address(self, server):
+        return f"127.0.0.1:{self._ports[DOCUMENTED_PORTS[server]]}"
+
+    def blocks(self, title, language="sh"):
+        page = PAGE.read_text(encoding="utf-8")
+        [section] = re.findall(rf"^## \d+\. {title}\n(.*?)^## ", page, re.S | re.M)
+        return re.findall(rf"^```{language}\n(.*?)^```", self._with_our_ports(section), re.S | re.M)
+
+    def follow(self, title):
+        [commands] = self.blocks(title)
+        return self.terminal.run(commands)
+
+    def _with_our_ports(self, text):
+        # A port that is not listed above is a KeyError, and so never reaches a stranger's server.
+        port = r"(127\.0\.0\.1:|port = |--port )(\d+)"
+        return re.sub(port, lambda found: f"{found[1]}{self._ports[int(found[2])]}", text)
