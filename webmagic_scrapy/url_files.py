@@ -128,8 +128,8 @@ def _from_json_line(line: str) -> str | Request:
 
 
 def _from_line(line: str) -> str | Request:
-    if line[0] == line[-1] == '"':
-        return checked_url(line[1:-1].replace('""', '"'))
+    if line[0] == line[-1] == '"':  # A JSON string, or a table's only cell.
+        return _from_json_line(line) if "\\" in line else checked_url(line[1:-1].replace('""', '"'))
     if "://" not in line:
         raise InvalidRequestError(
             f"not a valid http(s) URL: {line[:200]!r}. Start a title or a comment with '#'; "

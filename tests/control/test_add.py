@@ -8,7 +8,8 @@ def test_arguments_files_and_standard_input_are_added_in_order(place):
     first, second, third, fourth = urls(4)
     Path("shop.csv").write_text(f"url,sku\n{second},007\n{first},\n")
     result = place.run("add", "news", first, "shop.csv", "-", input=f"{third}\n")
-    assert result.output == "Added 3 requests to news; passed over 1 duplicate.\n"
+    assert result.stdout == "Added 3 requests to news; passed over 1 duplicate.\n"
+    assert "No worker is alive" in result.stderr
     place.run("add", "news", input=f'{{"url": "{fourth}", "form": {{"page": 2}}}}')
     requests = place.drain()
     assert [request.url for request in requests] == urls(4)
@@ -50,3 +51,18 @@ def test_status_asks_as_much_of_redis_for_a_big_job_as_for_a_small_one(on_redis,
     on_redis.job("big").add(*urls(20_000))
     cost("small")  # Loads the script.
     assert cost("big") == cost("small")
+
+
+def test_an_interrupted_add_tells_how_much_went_in(in_folder, monkeypatch):
+    store = type(in_folder.job().store)
+    exchange = store.exchange
+
+    def interrupt_the_second(self, message):
+        if message.serial == 2:
+            raise KeyboardInterrupt
+        return exchange(self, message)
+
+    monkeypatch.setattr(store, "exchange", interrupt_the_second)
+    result = in_folder.run("add", "news", input="\n".join(urls(2500)), code=130)
+    assert "Only the first 1,000 of 2,500" in result.stderr
+    assert in_folder.job().status().waiting == 1000

@@ -101,15 +101,10 @@ def test_a_java_crawl_that_still_runs_is_noticed_before_anything_is_lost(on_redi
     with pytest.raises(ConfigurationError, match="still running"):
         take_over(crawl, on_redis.job())
     server.close()
-    on_redis.run("import", "news", *java.options)
+    assert on_redis.drain() == []
+    assert "paused until" in on_redis.run("import", "news", *java.options).stderr
+    on_redis.run("resume", "news")
     assert [request.url for request in on_redis.drain()] == [A, B]
-
-
-def test_a_paused_job_stays_paused(on_redis, java):
-    java.push(A)
-    on_redis.job().pause()
-    on_redis.run("import", "news", *java.options)
-    assert on_redis.job().status().state == "paused"
 
 
 def test_a_wrong_uuid_lists_the_right_ones(on_redis, java):
@@ -121,8 +116,8 @@ def test_a_wrong_uuid_lists_the_right_ones(on_redis, java):
 @pytest.mark.parametrize(
     ("cursor", "polled", "warning"),
     [
-        ("1\n2\n", 2, ""),
-        ("9\n10\n11\n1", 11, ""),
+        ("1\n2\n", 2, "No worker"),
+        ("9\n10\n11\n1", 11, "No worker"),
         ("", 0, "every URL counts as waiting"),
         ("40\n", 12, "40 polls for 12 URLs"),
     ],
@@ -130,7 +125,7 @@ def test_a_wrong_uuid_lists_the_right_ones(on_redis, java):
 def test_queue_files_resume_past_their_cursor(in_folder, cursor, polled, warning):
     write_queue_files(urls(12), cursor)
     result = in_folder.run("import", "news", "--from-dir", ".")
-    assert warning in result.stderr if warning else not result.stderr
+    assert warning in result.stderr
     assert in_folder.job().add(*urls(12)) == 0
     assert [request.url for request in in_folder.drain()] == urls(12)[polled:]
     assert Path("news.cursor.txt").read_text() == cursor

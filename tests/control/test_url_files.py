@@ -35,6 +35,7 @@ def read(tmp_path, name, content, **options):
         ("u.csv", f'sep=;\nurl;note\n{A};\n;\n"{B}";\n'),
         ("pandas.csv", f',url\n0,"{A}"\n1,{B}\n'),
         ("u.tsv", f"note\t URL \n\t{A}\n\t{B}\n"),
+        ("u.jsonl", f"{json.dumps(A)}\n{json.dumps(B)}"),
         ("u.jsonl", f'{{"url": "{A}", "extras": null}}\n\n"{B}"\n'),
     ],
 )

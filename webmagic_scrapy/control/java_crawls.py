@@ -68,10 +68,7 @@ class RedisCrawl(JavaCrawl):
                 yield from self._read(key, kind, start)
         # A queue that moved was read with gaps, and marking those URLs as seen would lose them.
         if self._measure() != self._sizes:
-            raise ConfigurationError(
-                "the Java crawl is still running, so only a part was imported. "
-                "Stop it, and import again"
-            )
+            raise ConfigurationError("the Java crawl is still running: stop it first")
 
     def seen(self) -> Iterator[str]:
         with self._server.connected() as client:
@@ -142,16 +139,16 @@ def take_over(crawl: JavaCrawl, job: Job) -> Takeover:
     """While its batch is open, doing this again adds nothing, not even a POST."""
     takeover = Takeover()
     was_paused = job.store.snapshot().paused
-    job.pause()  # Or a worker would follow links to finished pages before they are marked as seen.
-    try:
-        with Seeder.joined(job.store.exchange) as seeder:
-            seeder.hold()
-            takeover.waiting.send(seeder, _waiting_entries(crawl, takeover.left_out))
-            marks = (Entry(digest(url), Check.SEEN, 0, 0, "", "") for url in crawl.seen())
-            takeover.seen.send(seeder, marks)
-    finally:
-        if not was_paused:
-            job.resume()
+    # Until every finished page is marked as seen, a worker would follow links to them.
+    # So an import that breaks off leaves the job paused.
+    job.pause()
+    with Seeder.joined(job.store.exchange) as seeder:
+        seeder.hold()
+        takeover.waiting.send(seeder, _waiting_entries(crawl, takeover.left_out))
+        marks = (Entry(digest(url), Check.SEEN, 0, 0, "", "") for url in crawl.seen())
+        takeover.seen.send(seeder, marks)
+    if not was_paused:
+        job.resume()
     return takeover
 
 

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -11,12 +11,17 @@ import click
 from webmagic_scrapy.checks import hide_passwords
 from webmagic_scrapy.control.commands.exits import Exit
 from webmagic_scrapy.control.commands.options import encoding_option, with_directory
-from webmagic_scrapy.control.commands.terminal import counted, one_line, say, warn
+from webmagic_scrapy.control.commands.terminal import ADVICE, counted, one_line, say, warn
 from webmagic_scrapy.control.directory import JobDirectory
 from webmagic_scrapy.control.feeding import Tally, add_targets
 from webmagic_scrapy.control.java_crawls import FileCrawl, JavaCrawl, RedisCrawl, take_over
 from webmagic_scrapy.control.job import Job
-from webmagic_scrapy.errors import ConfigurationError, InvalidRequestError, StoreError
+from webmagic_scrapy.errors import (
+    ConfigurationError,
+    InvalidRequestError,
+    StoreError,
+    WebMagicError,
+)
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.schedulers.redis_server import RedisServer
 from webmagic_scrapy.targets import checked_url
@@ -53,6 +58,14 @@ def add(directory: JobDirectory, name: str, sources: tuple[str, ...], encoding: 
     tally = _add_with_bar(job, targets)
     skipped = f"; passed over {counted(tally.duplicates, 'duplicate')}" if tally.duplicates else ""
     say(f"Added {counted(tally.added, 'request')} to {name}{skipped}.")
+    _warn_if_held_up(job)
+
+
+def _warn_if_held_up(job: Job) -> None:
+    """Above all, this gives away a mistyped name, which makes a job that nobody works on."""
+    with suppress(StoreError):
+        if advice := ADVICE.get(job.status().state):
+            warn(advice)
 
 
 def _read(source: str, encoding: str) -> list[str | Request]:
@@ -114,8 +127,8 @@ def import_(
             _refuse_after_a_batch(job)
         try:
             result = take_over(crawl, job)
-        except (StoreError, KeyboardInterrupt) as error:
-            error.add_note("Only a part was imported. Run the same command to finish.")
+        except (WebMagicError, KeyboardInterrupt) as error:
+            error.add_note("The import is unfinished. Run it again, then 'webmagic resume'.")
             raise
     for reason in result.left_out:
         warn(f"Left out {one_line(hide_passwords(reason))}")
@@ -124,6 +137,7 @@ def import_(
     waiting, seen = counted(result.waiting.added, "waiting request"), result.seen.sent
     had = f" It already had {result.waiting.duplicates:,}." if result.waiting.duplicates else ""
     say(f"Imported {waiting} and {counted(seen, 'seen URL')} into {name}.{had}")
+    _warn_if_held_up(job)
     if result.left_out:
         raise SystemExit(Exit.NO)
 

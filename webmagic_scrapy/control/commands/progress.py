@@ -10,16 +10,11 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from webmagic_scrapy.control.commands.terminal import counted, one_line
+from webmagic_scrapy.control.commands.terminal import ADVICE, counted, one_line
 from webmagic_scrapy.control.job import State, Status
 from webmagic_scrapy.control.reports import seconds_left
 
 _COLOURS: dict[State, str] = {"running": "green", "idle": "blue"}
-_ADVICE: dict[State, str] = {
-    "pending": "No worker is alive: start one to crawl this batch.",
-    "paused": "No new page starts until 'webmagic resume'.",
-    "stopped": "The queue is kept: start a worker to go on.",
-}
 
 
 def summary(status: Status) -> str:
@@ -62,7 +57,8 @@ def _view(name: str, status: Status, *, bar: bool) -> RenderableType:
     ]
     if bar:
         parts.append(line := Table.grid())
-        line.add_row(ProgressBar(max(status.total, 1), status.done + status.failed, width=50))
+        ended = status.done + status.failed
+        line.add_row(ProgressBar(max(status.total, 1), ended, width=50, complete_style="green"))
     parts += [Text(summary(status)), counts := Table.grid(padding=(0, 2))]
     counts.add_column(style="dim")
     counts.add_column(justify="right")
@@ -76,9 +72,9 @@ def _view(name: str, status: Status, *, bar: bool) -> RenderableType:
         "workers",
     ):
         counts.add_row(f"  {count.replace('_', ' ')}", f"{getattr(status, count):,}")
-    for worker in status.worker_info:
+    for worker in sorted(status.worker_info, key=lambda worker: (worker.host, worker.pid)):
         who = f"{one_line(worker.host)}, pid {worker.pid}, {counted(worker.threads, 'thread')}"
         parts.append(Text(f"    {who}, {worker.rate:,.1f}/s"))
-    if advice := _ADVICE.get(status.state):
+    if advice := ADVICE.get(status.state):
         parts.append(Text(advice))
     return Group(*parts)

@@ -6,6 +6,14 @@ from collections.abc import Iterable, Sequence
 import click
 import orjson
 
+from webmagic_scrapy.control.job import State
+
+ADVICE: dict[State, str] = {
+    "pending": "No worker is alive: start one to crawl this batch.",
+    "paused": "The job is paused until 'webmagic resume'.",
+    "stopped": "The job was stopped: start a worker to go on.",
+}
+
 # Characters that steer a terminal or reorder a line. Tabs and line feeds only lay it out.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 

@@ -89,7 +89,7 @@ class JobCard {
   }
 
   #showWorkers(workers) {
-    $(".activity", this.root).hidden = !workers.length;
+    if (workers.length) $(".activity", this.root).hidden = false; // The chart outlives its workers.
     const rows = workers
       .toSorted((a, b) => a.host.localeCompare(b.host) || a.pid - b.pid)
       .map(({ host, pid, threads, rate }) => fill(clone("worker"), { host, pid: `${pid}`, threads, rate }));
