@@ -1,6 +1,5 @@
 """The one thing that a Scrapy project turns on."""
 
-import asyncio
 import sys
 from typing import Self
 
@@ -10,6 +9,7 @@ from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.defaultheaders import DefaultHeadersMiddleware
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.downloadermiddlewares.retry import RetryMiddleware
+from scrapy.downloadermiddlewares.stats import DownloaderStats
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.spidermiddlewares.depth import DepthMiddleware
@@ -25,10 +25,15 @@ from webmagic_scrapy.bridge.headers import RefererKeepingRedirectMiddleware, Sit
 from webmagic_scrapy.bridge.http import HttpHandler
 from webmagic_scrapy.bridge.internals import is_inspection
 from webmagic_scrapy.bridge.options import check_settings
+from webmagic_scrapy.bridge.process import has_running_loop, is_scrapy_command
 from webmagic_scrapy.bridge.progress import Progress
 from webmagic_scrapy.bridge.scheduler import ScrapyScheduler
 from webmagic_scrapy.bridge.seeds import SeedMiddleware
-from webmagic_scrapy.bridge.shortcuts import QuietLogFormatter, ShortcutDownloader
+from webmagic_scrapy.bridge.shortcuts import (
+    CountingDownloaderStats,
+    QuietLogFormatter,
+    ShortcutDownloader,
+)
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 from webmagic_scrapy.bridge.transports.set_up import set_up as set_up_transports
 
@@ -46,7 +51,8 @@ class Addon:
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
         # The loop is the whole process's, so it is chosen only where the process is Scrapy's.
-        if "scrapy.cmdline" in sys.modules and sys.platform != "win32" and not _loop_is_chosen():
+        chosen = has_running_loop() or is_reactor_installed()
+        if is_scrapy_command() and sys.platform != "win32" and not chosen:
             settings.set("ASYNCIO_EVENT_LOOP", "uvloop.Loop", "addon")
 
     def update_settings(self, settings: BaseSettings) -> None:
@@ -61,14 +67,6 @@ class Addon:
         check_settings(settings)
         if spider is not None and _opts_in(settings):
             _set_up_queue(spider, settings)
-
-
-def _loop_is_chosen() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return is_reactor_installed()
-    return True
 
 
 def _names_our_scheduler(settings: BaseSettings) -> bool:
@@ -106,6 +104,7 @@ def _set_up_processor(spider: ProcessorSpider, settings: BaseSettings) -> None:
     downloads = "DOWNLOADER_MIDDLEWARES"
     settings.setdefault_in_component_priority_dict(downloads, SiteHeadersMiddleware, 390)
     _swap(settings, downloads, CookiesMiddleware, SiteCookiesMiddleware)
+    _swap(settings, downloads, DownloaderStats, CountingDownloaderStats)
     _swap(settings, downloads, RetryMiddleware, None)  # Retries wait in the store instead.
     if not settings.getbool("REFERER_ENABLED"):
         _swap(settings, downloads, RedirectMiddleware, RefererKeepingRedirectMiddleware)

@@ -81,7 +81,7 @@ class HttpHandler(internals.AiohttpHandler):
             meta["download_latency"] = time.monotonic() - started
             body = await _read_body(answer, meta.get("download_maxsize", self._max_size))
         received = internals.headers_from(answer.raw_headers)
-        details = self.response_details(answer, request)
+        details = self.response_details(answer)
         response = _response_class(answer, received, url, body)(
             url, answer.status, body=body, **details
         )

@@ -3,8 +3,9 @@
 import asyncio
 import ssl
 from collections.abc import Callable, Iterable, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from http.cookiejar import Cookie
+from ipaddress import ip_address
 from typing import Any
 
 import aiohttp
@@ -22,6 +23,9 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from scrapy.utils.httpobj import urlparse_cached
 
 from webmagic_scrapy.bridge.scope import split_domain
+
+_SLOT_META_KEYS = frozenset({"delay", "_delay_deadline", "download_slot"})
+_ip_address = lru_cache(maxsize=1024)(ip_address)
 
 
 def requests_in_progress(engine: ExecutionEngine) -> Set[Request]:
@@ -91,6 +95,12 @@ def header_pairs(headers: Headers) -> list[tuple[str, str]]:
     ]
 
 
+def header_bytes(headers: Headers) -> int:
+    return sum(
+        len(name) + len(value) + 4 for name, values in dict.items(headers) for value in values
+    )
+
+
 def headers_from(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
     spellings: dict[bytes, bytes] = {}
     grouped: dict[bytes, list[bytes]] = {}
@@ -111,9 +121,14 @@ class AiohttpHandler(AiohttpDownloadHandler):
         self.session: aiohttp.ClientSession = self._session
         self.ssl_context: ssl.SSLContext = self._ssl_context
 
-    def response_details(self, answer: Any, request: Request) -> dict[str, Any]:
-        found: Any = self._build_base_response_args(answer, request, None)  # type: ignore[arg-type]
-        return {name: found[name] for name in ("certificate", "ip_address", "protocol")}
+    @staticmethod
+    def response_details(answer: Any) -> dict[str, Any]:
+        """What the handler's response class noted before the connection went back to the pool."""
+        return {
+            "certificate": answer._ssl_object and answer._ssl_object.getpeercert(binary_form=True),
+            "ip_address": _ip_address(answer._peername[0]),
+            "protocol": f"HTTP/{answer.version.major}.{answer.version.minor}",
+        }
 
 
 class GatedDownloader(Downloader):
@@ -164,9 +179,6 @@ class GatedDownloader(Downloader):
     async def stop(self) -> int:
         dropped = sum(task.cancel() for task in self._unslotted if task)
         return dropped + await super().stop()
-
-
-_SLOT_META_KEYS = frozenset({"delay", "_delay_deadline", "download_slot"})
 
 
 class _Gates:

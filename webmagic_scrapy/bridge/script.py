@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from webmagic_scrapy.bridge.embedded import EmbeddedCrawl
+from webmagic_scrapy.bridge.process import frozen_heap, is_standalone_script
 from webmagic_scrapy.checks import checked_job_name
 from webmagic_scrapy.errors import WebMagicError
 from webmagic_scrapy.naming import JavaNameHints
@@ -161,7 +162,8 @@ class Spider(JavaNameHints):
     def run(self) -> None:
         """Crawl until the batch is over. Raises if the crawl had to end early."""
         self.start()
-        self.join()
+        with frozen_heap(when=is_standalone_script()):
+            self.join()
 
     def start(self) -> Self:
         """Crawl in the background."""

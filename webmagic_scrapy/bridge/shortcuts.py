@@ -1,6 +1,7 @@
 """Skipping work that would do nothing for a request. No result changes."""
 
 import logging
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -10,11 +11,14 @@ from scrapy import signals
 from scrapy.downloadermiddlewares.httpauth import HttpAuthMiddleware
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
+from scrapy.downloadermiddlewares.stats import DownloaderStats
 from scrapy.downloadermiddlewares.uriuserinfo import UriUserInfoMiddleware
 from scrapy.logformatter import LogFormatter
 
 from webmagic_scrapy.bridge import internals
 
+_HOST_AND_TARGET = re.compile(r"(?:\w+://)?([^/?#:]*)[^/?#]*([^#]*)")
+_REQUEST_FRAMING = len("  HTTP/1.1\r\nHost: \r\n\r\n")
 _SLOT_SIGNALS = (
     signals.request_reached_downloader,
     signals.response_downloaded,
@@ -56,6 +60,18 @@ class ShortcutDownloader(internals.GatedDownloader):
             or packages - {"scrapy", "webmagic_scrapy"}
             or any(internals.receivers(self.crawler, signal) for signal in _SLOT_SIGNALS)
         )
+
+
+class CountingDownloaderStats(DownloaderStats):
+    """The same stats, without writing each request out again just to measure it."""
+
+    def process_request(self, request: scrapy.Request, spider: Any = None) -> None:
+        host, target = _HOST_AND_TARGET.match(request.url).groups("")  # type: ignore[union-attr]
+        size = len(request.method) + len(host) + len(target or "/") + _REQUEST_FRAMING
+        self.stats.inc_value("downloader/request_count")
+        self.stats.inc_value(f"downloader/request_method_count/{request.method}")
+        size += internals.header_bytes(request.headers) + len(request.body)
+        self.stats.inc_value("downloader/request_bytes", size)
 
 
 class QuietLogFormatter(LogFormatter):

@@ -21,6 +21,7 @@ _DEFAULTS = {
     "FEED_EXPORT_ENCODING": "utf-8",
     # Scrapy's DEBUG writes out every page and item, which costs as much as crawling them.
     "LOG_LEVEL": "INFO",
+    "WARN_ON_GENERATOR_RETURN_VALUE": False,
     # WebMagic does none of these.
     "METAREFRESH_ENABLED": False,
     "REFERER_ENABLED": False,

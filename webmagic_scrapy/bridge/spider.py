@@ -27,6 +27,7 @@ from webmagic_scrapy.bridge.threads import AbandonedError
 from webmagic_scrapy.checks import host_of
 from webmagic_scrapy.errors import ConfigurationError, InvalidRequestError
 from webmagic_scrapy.page import Page
+from webmagic_scrapy.pipelines.page_model import PageModelPipeline
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.results import ResultItems
 from webmagic_scrapy.roles import PageProcessor
@@ -135,6 +136,10 @@ class ProcessorSpider(scrapy.Spider):
             raise ConfigurationError(f"Set {type(self).__name__}.processor to a PageProcessor.")
         self.processor = instance_of(self.processor, "processor", "process")
         self.pipelines = [instance_of(each, "pipelines", "process") for each in self.pipelines]
+        if any(isinstance(pipeline, PageModelPipeline) for pipeline in self.pipelines):
+            raise ConfigurationError(
+                "A PageModelPipeline takes models: list it as ModelPipeline().put(Model, pipeline)."
+            )
         self.listeners = [listener_instance(each) for each in self.listeners]
         self.downloaders = [
             instance_of(each, "downloaders", "download") for each in self.downloaders
