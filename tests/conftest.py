@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.opensearch import opensearch  # noqa: F401
 from tests.support.crawl import Crawls
 from tests.support.redis_server import RedisProcess
 from tests.support.site import LoopbackSite

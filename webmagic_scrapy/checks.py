@@ -1,7 +1,9 @@
-"""Checks on values that users hand to the plain types."""
+"""Checks on values that come from users and servers."""
 
 import codecs
 import re
+import time
+from email.utils import parsedate_to_datetime
 
 from webmagic_scrapy.errors import ConfigurationError, InvalidRequestError
 
@@ -68,3 +70,13 @@ def checked_job_name(name: str) -> str:
             "starting with a letter or digit"
         )
     return name
+
+
+def retry_after_seconds(header: str) -> float:
+    """The wait that a Retry-After header asks for, as seconds or as a date; 0 if it is neither."""
+    try:
+        if header.isdecimal():
+            return float(header)
+        return max(parsedate_to_datetime(header).timestamp() - time.time(), 0.0)
+    except (ValueError, OverflowError):
+        return 0.0

@@ -24,7 +24,7 @@ class LimitError(WebMagicError, ValueError):
 class HttpStatusError(WebMagicError):
     """The server answered with a status that the site does not accept."""
 
-    def __init__(self, status: int, retry_after: float | None = None) -> None:
+    def __init__(self, status: int, retry_after: float = 0.0) -> None:
         super().__init__(f"HTTP {status}")
         self.status = status
         self.retry_after = retry_after

@@ -1,6 +1,5 @@
 import pytest
 
-from tests.opensearch import opensearch  # noqa: F401
 from tests.pipelines.mock_server import MockServer, write_certificate
 
 

@@ -4,8 +4,12 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from scrapy.crawler import Crawler
+from scrapy.utils.misc import build_from_crawler
+
 from webmagic_scrapy.bridge.threads import AbandonedError, Threads
 from webmagic_scrapy.errors import ConfigurationError
+from webmagic_scrapy.naming import snake_case
 from webmagic_scrapy.roles import SpiderListener
 
 logger = logging.getLogger(__name__)
@@ -13,18 +17,23 @@ logger = logging.getLogger(__name__)
 _EVENTS = ("on_success", "on_error", "on_finish", "on_complete")
 
 
-def instance_of(component: Any, attribute: str, *methods: str) -> Any:
+def instance_of(component: Any, crawler: Crawler, attribute: str, *methods: str) -> Any:
     """The component itself, built first if it is a class. It must have one of ``methods``."""
-    instance = component() if isinstance(component, type) else component
+    instance = build_from_crawler(component, crawler) if isinstance(component, type) else component
     if not any(callable(getattr(instance, method, None)) for method in methods):
         raise ConfigurationError(
             f"The spider's {attribute} has {component!r}, which lacks {' or '.join(methods)}()."
         )
+    for name in dir(type(instance)):
+        if name[0].islower() and not name.islower() and snake_case(name) in methods:
+            raise ConfigurationError(
+                f"Rename {type(instance).__name__}.{name} to {snake_case(name)}."
+            )
     return instance
 
 
-def listener_instance(listener: object) -> Any:
-    return instance_of(listener, "listeners", *_EVENTS)
+def listener_instance(listener: object, crawler: Crawler) -> Any:
+    return instance_of(listener, crawler, "listeners", *_EVENTS)
 
 
 class Components:

@@ -2,8 +2,6 @@
 
 import copy
 import re
-import time
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
@@ -19,7 +17,7 @@ from w3lib.encoding import (
 )
 from w3lib.url import safe_url_string
 
-from webmagic_scrapy.checks import codec_for
+from webmagic_scrapy.checks import codec_for, retry_after_seconds
 from webmagic_scrapy.errors import HttpStatusError, InvalidRequestError
 from webmagic_scrapy.page import Page
 from webmagic_scrapy.request import Request
@@ -31,6 +29,8 @@ REQUEST_KEY = "webmagic_request"
 """The meta key under which a Scrapy request carries the WebMagic request that it stands for."""
 DECODED_FLAG = "decoded"
 """Marks a response made from text, as a browser's is, so that no charset is applied to it."""
+TRANSPORTS_HANDLER = "webmagic"
+"""The named download handler for requests with a browser or a downloader of their own."""
 
 _READY_TO_SEND = re.compile(r"https?://[a-z0-9.-]+(?::\d+)?/[\w\-.~!$&()*+,;=:@/?%#]*", re.ASCII)
 _PART_DEFAULTS = {"method": "GET", "encoding": "utf-8"}
@@ -83,14 +83,17 @@ def _build(request: Request) -> scrapy.Request:
         url = safe_url_string(url, codec_for(request.query_charset or "utf-8"))
     if body is not None and not any(name.lower() == "content-type" for name in headers):
         headers = headers | {"Content-Type": body.content_type}
+    # Verbatim, so that nothing between here and the server respells the URL.
+    meta = {REQUEST_KEY: request, "verbatim_url": True, "depth": request.depth}
+    if request.render or request.downloader:
+        meta["download_handler"] = TRANSPORTS_HANDLER
     return scrapy.Request(
         url,
         method=request.method,
         headers=headers,
         body=body.body if body else None,
         priority=request.priority,
-        # Verbatim, so that nothing between here and the server respells the URL.
-        meta={REQUEST_KEY: request, "verbatim_url": True, "depth": request.depth},
+        meta=meta,
     )
 
 
@@ -131,6 +134,8 @@ def request_of(response: Response) -> Request:
 
 
 def page_of(response: Response, request: Request, site: Site) -> Page:
+    if isinstance(made := getattr(response, "webmagic_page", None), Page):
+        return made  # By the user's own downloader.
     page = Page(request)
     page.response, page.bytes, page.status_code = response, response.body, response.status
     assert response.request is not None
@@ -159,12 +164,4 @@ def _decode(response: Response, chosen: str | None, site: Site) -> tuple[str, st
 
 def status_error(response: Response) -> HttpStatusError:
     asked = (response.headers.get(b"Retry-After") or b"").decode("latin-1")
-    try:
-        wait = (
-            float(asked)
-            if asked.isdigit()
-            else parsedate_to_datetime(asked).timestamp() - time.time()
-        )
-    except (ValueError, OverflowError):
-        wait = None
-    return HttpStatusError(response.status, wait)
+    return HttpStatusError(response.status, retry_after_seconds(asked))

@@ -121,6 +121,14 @@ class AiohttpHandler(AiohttpDownloadHandler):
         self.session: aiohttp.ClientSession = self._session
         self.ssl_context: ssl.SSLContext = self._ssl_context
 
+    def _extract_proxy_url_with_creds(self, request: Request) -> str | None:
+        """Scrapy leaves a "/" in the password unquoted, and the error then shows the password."""
+        url = super()._extract_proxy_url_with_creds(request)
+        if url is None or "@" not in url:
+            return url
+        scheme, _, rest = url.partition("://")
+        return f"{scheme}://{rest.replace('/', '%2F', rest.rpartition('@')[0].count('/'))}"
+
     @staticmethod
     def response_details(answer: Any) -> dict[str, Any]:
         """What the handler's response class noted before the connection went back to the pool."""

@@ -37,9 +37,15 @@ from webmagic_scrapy.url_files import read_targets
 if TYPE_CHECKING:
     from webmagic_scrapy.bridge.run import Run
 
+_OPTIONAL_COMPONENTS = {
+    "scheduler": "poll",
+    "downloader": "download",
+    "proxy_provider": "get_proxy",
+}
+
 
 class ProcessorSpider(scrapy.Spider):
-    """Set ``processor``. Every component may be given as a class or as a ready instance."""
+    """Set ``processor``. Every component is a ready instance, or a class that Scrapy can build."""
 
     processor: Any = None
     pipelines: Sequence[Any] = ()
@@ -116,6 +122,8 @@ class ProcessorSpider(scrapy.Spider):
         self._accepted_statuses = site_settings.accepted_statuses(site, settings)
         if is_inspection(self, settings):  # A look at one page must not store, notify or dequeue.
             self.pipelines, self.listeners, self.scheduler = (), (), None
+        self._build_outputs()
+        sources = [self.downloader, *self.downloaders, self.proxy_provider]
         return Profile(
             prepare=self._prepare,
             attach=self._attach,
@@ -123,7 +131,7 @@ class ProcessorSpider(scrapy.Spider):
             scheduler=self.scheduler,
             listeners=self.listeners,
             pipelines=self.pipelines,
-            closing_order=[self.downloader, *self.downloaders, self.processor, *self.pipelines],
+            closing_order=[*sources, self.processor, *self.pipelines],
             closes=self.closes_components,
             retries=site_settings.retry_policy_of(site, settings),
             pause=site_settings.pause_of(site, settings),
@@ -134,23 +142,14 @@ class ProcessorSpider(scrapy.Spider):
     def _build_components(self) -> None:
         if self.processor is None:
             raise ConfigurationError(f"Set {type(self).__name__}.processor to a PageProcessor.")
-        self.processor = instance_of(self.processor, "processor", "process")
-        self.pipelines = [instance_of(each, "pipelines", "process") for each in self.pipelines]
-        if any(isinstance(pipeline, PageModelPipeline) for pipeline in self.pipelines):
-            raise ConfigurationError(
-                "A PageModelPipeline takes models: list it as ModelPipeline().put(Model, pipeline)."
-            )
-        self.listeners = [listener_instance(each) for each in self.listeners]
+        crawler = self.crawler
+        self.processor = instance_of(self.processor, crawler, "processor", "process")
         self.downloaders = [
-            instance_of(each, "downloaders", "download") for each in self.downloaders
+            instance_of(each, crawler, "downloaders", "download") for each in self.downloaders
         ]
-        for name, method in (
-            ("scheduler", "poll"),
-            ("downloader", "download"),
-            ("proxy_provider", "get_proxy"),
-        ):
+        for name, method in _OPTIONAL_COMPONENTS.items():
             if getattr(self, name) is not None:
-                setattr(self, name, instance_of(getattr(self, name), name, method))
+                setattr(self, name, instance_of(getattr(self, name), crawler, name, method))
         for java_name in ("getSite", "get_site"):
             if callable(getattr(type(self.processor), java_name, None)):
                 raise ConfigurationError(f"Give the processor a site attribute, not {java_name}().")
@@ -158,6 +157,18 @@ class ProcessorSpider(scrapy.Spider):
         if not isinstance(self.site, Site):
             raise ConfigurationError(f"The processor's site is {self.site!r}, not a Site.")
         self.scope = Scope(self.site)
+
+    def _build_outputs(self) -> None:
+        """Later than the rest, so that their ``from_crawler`` finds the crawler complete."""
+        crawler = self.crawler
+        self.listeners = [listener_instance(each, crawler) for each in self.listeners]
+        self.pipelines = [
+            instance_of(each, crawler, "pipelines", "process") for each in self.pipelines
+        ]
+        if any(isinstance(pipeline, PageModelPipeline) for pipeline in self.pipelines):
+            raise ConfigurationError(
+                "A PageModelPipeline takes models: list it as ModelPipeline().put(Model, pipeline)."
+            )
 
     def _read_start_urls(self) -> None:
         """``-a start_urls=`` gives one string: URLs separated by spaces, or the name of a file."""

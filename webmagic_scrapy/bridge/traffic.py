@@ -154,8 +154,8 @@ class Traffic:
             built.meta.setdefault("handle_httpstatus_list", self._extra_statuses)
         if self._has_processor:
             built.meta.setdefault("depth", request.depth)
-        elif built.meta.pop(REQUEST_KEY, None):  # Added by a Job, for a spider without extras.
-            built.meta.update(request.extras)
+        elif built.meta.pop(REQUEST_KEY, None):  # Added by a Job, for an ordinary spider.
+            built.meta["extras"] = request.extras  # Loose in meta, they could set a proxy.
             built.cookies = dict(request.cookies.items())
             del built.meta["verbatim_url"]
         return built

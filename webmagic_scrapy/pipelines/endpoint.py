@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote, unquote, urlsplit
 
-from webmagic_scrapy.checks import checked_header, host_of
+from webmagic_scrapy.checks import checked_header, host_of, retry_after_seconds
 from webmagic_scrapy.errors import ConfigurationError
 from webmagic_scrapy.pipelines.delivery import DeliveryError, TryAgainError, require_positive
 
@@ -83,7 +83,7 @@ class Endpoint:
             raise TryAgainError(f"bad answer from {self.origin}: {type(error).__name__}") from None
         if answer.status in (408, 429) or answer.status >= 500:
             asked = response.getheader("Retry-After", "")
-            raise TryAgainError(self.describe(answer), float(asked) if asked.isdecimal() else 0)
+            raise TryAgainError(self.describe(answer), retry_after_seconds(asked))
         return answer
 
     def describe(self, answer: Answer) -> str:

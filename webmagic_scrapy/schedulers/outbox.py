@@ -6,7 +6,7 @@ from collections import deque
 from pathlib import Path
 
 from webmagic_scrapy.errors import StoreError
-from webmagic_scrapy.schedulers.member import ENTRIES_PER_EXCHANGE, in_chunks
+from webmagic_scrapy.schedulers.member import BYTES_PER_EXCHANGE, ENTRIES_PER_EXCHANGE, in_chunks
 from webmagic_scrapy.schedulers.store import Addition, Entry, Exchange, Settlement
 
 logger = logging.getLogger(__name__)
@@ -44,16 +44,18 @@ class Outbox:
 
     def take(self) -> Exchange:
         """As much as one exchange should carry."""
-        message, before = Exchange(), self.entries
-        while self._items and before - self.entries < ENTRIES_PER_EXCHANGE:
+        message, count, size = Exchange(), 0, 0
+        while self._items and count < ENTRIES_PER_EXCHANGE and size < BYTES_PER_EXCHANGE // 2:
             match item := self._items.popleft():
                 case Addition():
                     message.additions.append(item)
-                    self.entries -= len(item.entries)
+                    count += len(item.entries)
+                    size += sum(len(entry.payload) for entry in item.entries)
                 case Settlement():
                     message.settlements.append(item)
                 case _:
                     message.charges.append(item)
+        self.entries -= count
         return message
 
 

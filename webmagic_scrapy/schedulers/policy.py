@@ -95,7 +95,7 @@ class RetryPolicy:
     def delay(self, error: Exception, tries: int) -> float | None:
         """Seconds until the next try of a failed download, or None if there is to be none."""
         if isinstance(error, HttpStatusError):
-            worthwhile, asked = error.status in self.statuses, error.retry_after or 0.0
+            worthwhile, asked = error.status in self.statuses, error.retry_after
         else:
             worthwhile, asked = isinstance(error, self.exceptions), 0.0
         if not worthwhile or tries >= self.times:

@@ -8,6 +8,7 @@ enum, a dataclass or an item.
 import base64
 import dataclasses
 import math
+import re
 import sys
 from collections.abc import Callable, MutableMapping
 from datetime import date, datetime, time, timedelta
@@ -21,6 +22,7 @@ from webmagic_scrapy.selectors import PlainText, Selectable
 
 MAX_NESTING = 50
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _AS_TEXT: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     bytes: (lambda data: base64.b64encode(data).decode(), base64.b64decode),
     date: (date.isoformat, date.fromisoformat),
@@ -46,8 +48,12 @@ _stored_classes: WeakValueDictionary[str, type] = WeakValueDictionary()
 def to_json(value: Any, depth: int = 0) -> Any:
     """Raises TypeError for a value that could not be given back as it is."""
     kind = type(value)
-    if value is None or kind is str or kind is bool:
+    if value is None or kind is bool:
         return value
+    if isinstance(value, str) and not isinstance(value, Enum):  # As lxml's results are.
+        if not value.isascii() and _SURROGATE.search(value):
+            raise TypeError("it has half of a surrogate pair")
+        return str.__str__(value)
     if (kind is int and abs(value) < 2**63) or (kind is float and math.isfinite(value)):
         return value
     if kind in _AS_TEXT:
