@@ -81,11 +81,12 @@ def test_runs_in_sequence_side_by_side_and_inside_an_event_loop(site):
     assert [len(each.results) for each in (*scripts, asyncio.run(application()))] == [12, 6, 6, 6]
 
 
+def listening():
+    return {each.laddr for each in psutil.Process().net_connections() if each.status == "LISTEN"}
+
+
 def test_a_resident_spider_wakes_for_each_batch_and_disturbs_nothing(site):
     site.add_pages(2)
-    listening = lambda: {
-        c.laddr for c in psutil.Process().net_connections() if c.status == "LISTEN"
-    }
     before = (listening(), list(logging.root.handlers), gc.get_freeze_count())
     script = Script()
     script.spider.set_exit_when_complete(False).start()

@@ -12,7 +12,6 @@ import scrapy
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from webmagic_scrapy.bridge import site_settings
@@ -68,15 +67,10 @@ class ProcessorSpider(scrapy.Spider):
     _router: LinkRouter | None = None
 
     @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        settings.setdefault_in_component_priority_dict(
-            "ADDONS", load_object("webmagic_scrapy.Addon"), 500
-        )
-
-    @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
+        addon = load_object("webmagic_scrapy.Addon")  # It works without being listed, too.
+        crawler.settings.setdefault_in_component_priority_dict("ADDONS", addon, 500)
         spider._build_components()
         spider._read_start_urls()
         return spider
