@@ -67,6 +67,13 @@ def test_each_thread_pauses_after_each_page_even_a_failed_one(site):
     assert all(later - earlier >= 0.19 for earlier, later in pairwise(times[::2]))
 
 
+def test_get_in_a_loop_pauses_too(site):
+    spider = Script(site=quick_site().set_sleep_time(300)).spider
+    spider.get(site.url("/1"))
+    spider.get(site.url("/2"))
+    assert site.hits[1].time - site.hits[0].time >= 0.3
+
+
 def test_a_buffering_pipeline_frees_the_thread_and_decides_the_outcome(site):
     site.add_pages(5)
 

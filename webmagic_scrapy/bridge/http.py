@@ -95,7 +95,8 @@ def _timeout(whole: float | None, each_read: float | None) -> aiohttp.ClientTime
 
 
 async def _read_body(answer: aiohttp.ClientResponse, limit: int) -> bytes:
-    chunks, size = [], 0
+    chunks: list[bytes] = []
+    size = 0
     announced = answer.content_length or 0 if answer.method != "HEAD" else 0
     while not limit or max(size, announced) <= limit:
         if answer.content.at_eof():

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+import scrapy
 from scrapy import signals as scrapy_signals
 from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
@@ -65,7 +66,7 @@ class Run:
         self._supervisor: asyncio.Task[None] | None = None
         self._seeded = asyncio.Event()
         self._deadline: float | None = None
-        self._closed = False
+        self._closed = self._left = False
 
     async def open(self) -> None:
         self._profile.attach(self)
@@ -116,6 +117,7 @@ class Run:
         patience = self.options.stop_timeout if impatient else None
         await self._within(patience, self._components.close_parts())
         await self._finish_what_is_left()
+        self._left = True
         await self.threads.call(self.worker.leave, _LAST_WORDS)
         await self.threads.call(self.store.close)
         self._update_counts(self.worker.reply.batch)
@@ -134,7 +136,7 @@ class Run:
     def _absorb(self, update: Update) -> None:
         if self.worker.reply.batch.id != self.task.batch_id or update.claims:
             self._update_counts(self.worker.reply.batch)
-        if update.notice:
+        if update.notice and not self._left:
             self._landing.spawn(self._announce(update.notice))
         if update.halt:
             self._halt(update.halt)
@@ -265,6 +267,6 @@ class Run:
     def _note_item_error(self, failure: Failure) -> None:
         fail_current_flight(failure.value or RuntimeError(), Stage.PIPELINE)
 
-    def _note_response(self) -> None:
-        if flight := current_flight():
+    def _note_response(self, request: scrapy.Request) -> None:
+        if (flight := current_flight()) and request is flight.hop:  # Not robots.txt, say.
             flight.answered = flight.had_results = True

@@ -1,6 +1,7 @@
 """WebMagic's ``Spider``: a crawl from a script, with no Scrapy project."""
 
 import threading
+import time
 from collections.abc import Iterable
 from datetime import datetime
 from enum import StrEnum
@@ -8,6 +9,8 @@ from typing import Any, Self
 
 from webmagic_scrapy.bridge.embedded import EmbeddedCrawl
 from webmagic_scrapy.bridge.process import frozen_heap, is_standalone_script
+from webmagic_scrapy.bridge.scope import bare_host
+from webmagic_scrapy.bridge.site_settings import pause_of
 from webmagic_scrapy.checks import checked_job_name
 from webmagic_scrapy.errors import WebMagicError
 from webmagic_scrapy.naming import JavaNameHints
@@ -43,6 +46,7 @@ class Spider(JavaNameHints):
         self._first_host: str | None = None
         self._crawl: EmbeddedCrawl | None = None
         self._accepting = False
+        self._rested_at = 0.0
         self._lock = threading.RLock()
 
     @classmethod
@@ -55,7 +59,8 @@ class Spider(JavaNameHints):
 
     @property
     def uuid(self) -> str | None:
-        return self._uuid or self.site.domain or self._first_host
+        domain = self.site.domain
+        return self._uuid or (domain and bare_host(domain)) or self._first_host
 
     @property
     def status(self) -> SpiderStatus:
@@ -217,8 +222,11 @@ class Spider(JavaNameHints):
 
     def _visit(self, targets: Iterable[str | Request], pipelines: list[Pipeline]) -> None:
         crawl = self._new_crawl(self._checked(targets), pipelines, lambda: None, visiting=True)
+        # Each thread's last pause is not waited out, so calls in a loop owe it here.
+        time.sleep(max(self._rested_at - time.monotonic(), 0))
         crawl.start()
         crawl.join()
+        self._rested_at = time.monotonic() + pause_of(self.site, crawl.crawler.settings)
         crawl.raise_if_failed()
 
     def _printing_pipelines(self) -> list[Pipeline]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import inspect
+import re
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, Self
@@ -36,6 +37,7 @@ from webmagic_scrapy.url_files import read_targets
 if TYPE_CHECKING:
     from webmagic_scrapy.bridge.run import Run
 
+_BETWEEN_URLS = re.compile(r"[\s,]+(?=https?://)")
 _OPTIONAL_COMPONENTS = {
     "scheduler": "poll",
     "downloader": "download",
@@ -165,10 +167,10 @@ class ProcessorSpider(scrapy.Spider):
             )
 
     def _read_start_urls(self) -> None:
-        """``-a start_urls=`` gives one string: URLs separated by spaces, or the name of a file."""
+        """``-a start_urls=`` gives one string: a list of URLs, or the name of a file."""
         given: Any = self.start_urls
         if isinstance(given, str):
-            given = given.split() if "://" in given else read_targets(given)
+            given = _BETWEEN_URLS.split(given.strip()) if "://" in given else read_targets(given)
         self.start_urls = list(given)
         for target in self.start_urls:
             try:

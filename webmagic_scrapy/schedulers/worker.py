@@ -107,16 +107,16 @@ class Worker:
         self._progress = deque([(time.monotonic(), 0)])
 
     def join(self) -> bool:
-        """Become a member, and return whether a batch was already under way."""
+        """Become a member, and return whether others have worked on the open batch."""
         self._store.verify()
         if self._options.flush_on_start and not self._store.flush(unless_busy=True):
             logger.info("Not flushing at start, since others are working on this batch.")
-        resumed = self._store.snapshot().open
+        found = self._store.snapshot()
         self.reply = self._member.send(self._compose())
         self._stops = self.reply.stops
         self._pump.start()
         threading.Thread(target=self._watch, name="webmagic-watch", daemon=True).start()
-        return resumed
+        return found.open and bool(found.batch.done or found.workers)
 
     @property
     def is_idle(self) -> bool:
@@ -291,15 +291,16 @@ class Worker:
             self._noticed = notice.id
         if reply.paused != self.reply.paused or (reply.paused and message.serial == 2):
             logger.info("The job is %s.", "paused" if reply.paused else "resumed")
+        starved = len(reply.leases) < message.wanted and (reply.paused or not reply.waiting)
+        halt = "stopped" if reply.stops != self._stops else ""
         with self._changed:
             self.reply, self._in_flight = reply, False
             self._running += len(claims)
             self._dirty |= reply.resync or bool(self._suspects and not self._running)
+            # Under the lock, so that whoever finds all sent also finds the update on its way.
+            if claims or notice or starved or halt or reply.quiet:
+                self._report(Update(claims, notice, starved, halt))
             self._changed.notify_all()
-        starved = len(reply.leases) < message.wanted and (reply.paused or not reply.waiting)
-        halt = "stopped" if reply.stops != self._stops else ""
-        if claims or notice or starved or halt or reply.quiet:
-            self._report(Update(claims, notice, starved, halt))
 
     def _count(self, message: Exchange, reply: Reply) -> None:
         # A repeated exchange reports no counts.
