@@ -27,7 +27,10 @@ PRICES = '{"rows": [{"price": 12.50, "count": "3", "note": {"a": [1]}}, {"price"
 
 class NewsSite(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.answer(PAGES.get(self.path))
+        is_proxy = self.path.startswith("http://")
+        self.answer(
+            "<h1>Proxied</h1>" if is_proxy and "story" in self.path else PAGES.get(self.path)
+        )
 
     def do_POST(self):
         sent = unquote(self.rfile.read(int(self.headers["Content-Length"])).decode())

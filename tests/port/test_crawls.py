@@ -75,7 +75,9 @@ def test_a_processor_without_a_chain_gets_a_spider_that_takes_urls(tmp_path, new
     (tmp_path / "HeadingProcessor.java").write_text(
         IMPORTS
         + """public class HeadingProcessor implements PageProcessor {
-            public void process(Page page) { page.putField("title", page.getHtml().$("h1", "text")); }
+            public void process(Page page) {
+                page.putField("title", page.getHtml().$("h1", "text"));
+            }
             void login() { throw new IllegalStateException("Java never calls this"); }
             void close() { throw new IllegalStateException("nor this"); }
         }"""
@@ -93,6 +95,31 @@ def test_a_processor_without_a_chain_gets_a_spider_that_takes_urls(tmp_path, new
     )
     assert items == [{"title": "First"}]
     assert "RuntimeError" not in log
+
+
+def test_a_background_spider_with_a_proxy_and_an_older_listener(tmp_path, news_site):
+    port = news_site.rpartition(":")[2]
+    (tmp_path / "Main.java").write_text(
+        IMPORTS
+        + """import us.codecraft.webmagic.downloader.*; import us.codecraft.webmagic.proxy.*;
+        public class Main implements PageProcessor, SpiderListener {
+            public void process(Page p) { p.putField("title", p.getHtml().$("h1", "text")); }
+            public Site getSite() { return Site.me().setSleepTime(0); }
+            public void onSuccess(Request request) {}
+            public void onError(Request request) { System.out.println("lost " + request.getUrl()); }
+            public static void main(String[] args) {
+                HttpClientDownloader client = new HttpClientDownloader();
+                client.setProxyProvider(SimpleProxyProvider.from(new Proxy("127.0.0.1", PORT)));
+                Spider.create(new Main()).setDownloader(client)
+                    .setSpiderListeners(Arrays.asList(new Main()))
+                    .addUrl("http://127.0.0.1:PORT/story/1", "http://127.0.0.1:PORT/gone").start();
+            }
+        }""".replace("PORT", port)
+    )
+    assert run_port(tmp_path, "-o", tmp_path).exit_code == 0
+    printed = run_python("main.py", cwd=tmp_path).stdout
+    assert "title:\tProxied\n" in printed
+    assert f"lost {news_site}/gone\n" in printed
 
 
 def test_an_annotated_model(ported):

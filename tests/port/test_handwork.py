@@ -109,6 +109,15 @@ def test_a_class_with_an_unknown_base_cannot_be_built(tmp_path):
         module.Sample()
 
 
+def test_a_role_with_an_older_signature_is_reported(tmp_path):
+    _, result = load(
+        tmp_path,
+        """import us.codecraft.webmagic.proxy.*;
+        class Sample implements ProxyProvider { public Proxy getProxy(Task t) { return null; } }""",
+    )
+    assert "needs a get_proxy()" in result.handwork[0].message
+
+
 def test_an_annotation_that_a_framework_acts_on_is_reported(tmp_path):
     _, result = load(tmp_path, '@Component class Sample { @Scheduled(cron = "0") void f() {} }')
     assert [remark.message for remark in result.handwork] == [

@@ -17,7 +17,8 @@ def test_a_plain_chain_becomes_class_attributes(tmp_path):
     main = """public static void main(String[] args) {
         String first = "http://a/1";
         Spider spider = Spider.create(new ShopProcessor()).addUrl(first, "http://a/2");
-        spider.thread(3).addPipeline(new ConsolePipeline()).setUUID("job").setExitWhenComplete(false);
+        spider.thread(3).addPipeline(new ConsolePipeline());
+        spider.setUUID("job").setExitWhenComplete(false);
         spider.addUrl("http://a/3").start();
     }"""
     module, result = load(tmp_path, with_method(main))

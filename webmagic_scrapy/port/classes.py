@@ -69,6 +69,11 @@ def _bases(scope: Scope) -> tuple[list[str], list[str]]:
             bases += [base for base in [render(scope.annotation(parent))] if base != "Any"]
         else:
             marks += scope.mark(node, f"no rule for extending or implementing {parent}")
+    if owner.is_concrete:
+        present = {method.python for ancestor in owner.ancestry for method in ancestor.methods}
+        for name in sorted(counterparts.required_methods(owner.type) - present):
+            reason = f"the class needs a {name}() with the parameters that WebMagic 1.0 passes"
+            marks += scope.mark(owner.parent_nodes[-1], reason)
     return bases, marks
 
 

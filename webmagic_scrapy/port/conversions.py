@@ -56,10 +56,15 @@ def convert(scope: Scope, value: Value, target: JavaType) -> Value:
 def concatenate(scope: Scope, values: Iterable[Value]) -> Value:
     """Join values as ``+`` does, each in the way that Java prints its type."""
     pieces = [_printable(scope, convert(scope, value, value.type)) for value in values]
+    pieces = [piece for piece in pieces if not _is_empty_literal(piece.code)] or pieces
     if any(p.type.nullable or p.type.unboxed not in (*_TEXT, "int", "long") for p in pieces):
         helper = "java.concat($0)" if len(pieces) > 1 else "java.text($0)"
         return Value(scope.code(helper, [piece.code for piece in pieces]), STRING)
     return Value(joined_text((p.code, p.type.unboxed in _TEXT) for p in pieces), STRING)
+
+
+def _is_empty_literal(code: ast.expr) -> bool:
+    return isinstance(code, ast.Constant) and code.value == ""
 
 
 def _printable(scope: Scope, value: Value) -> Value:

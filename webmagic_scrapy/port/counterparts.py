@@ -16,7 +16,8 @@ _PUBLIC_MODULES = [
     f"webmagic_scrapy{suffix}"
     for suffix in ("", ".selectors", ".pipelines", ".schedulers", ".models")
 ]
-_EXTENSIBLE = {
+#: The interfaces that ported classes can implement.
+ROLES = {
     "PageProcessor",
     "Pipeline",
     "PageModelPipeline",
@@ -24,6 +25,7 @@ _EXTENSIBLE = {
     "AfterExtractor",
     "HasKey",
     "Downloader",
+    "ProxyProvider",
     "ObjectFormatter",
 }
 
@@ -48,7 +50,7 @@ def class_name(type_: JavaType) -> str | None:
 
 
 def is_extensible(type_: JavaType) -> bool:
-    return type_.name in _EXTENSIBLE or viewed_as(type_, "Exception") is not None
+    return type_.name in ROLES or viewed_as(type_, "Exception") is not None
 
 
 def inherited_names(type_: JavaType) -> set[str]:
@@ -56,6 +58,12 @@ def inherited_names(type_: JavaType) -> set[str]:
     ours = filter(None, map(class_name, lineage(type_)))
     # Any component's close() is called at the end; Java does that only for a Closeable.
     return {member for name in ours for member in (*_members(exported(name)), "close")}
+
+
+def required_methods(type_: JavaType) -> set[str]:
+    """The methods that a user's class has to have, for the roles that it plays."""
+    roles = [exported(ancestor.name) for ancestor in lineage(type_) if ancestor.name in ROLES]
+    return {name for role in roles for name in getattr(role, "__abstractmethods__", ())}
 
 
 def callback_parameters(type_: JavaType, method: str) -> list[str]:

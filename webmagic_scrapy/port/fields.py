@@ -60,7 +60,8 @@ class FieldWriter:
             return f"{field.python} = {render(self._static_value(field))}"
         scope = self._scope
         annotation, default = scope.annotation(field.type), default_value(field.type)
-        options = _json_metadata(field) if field.owner.is_dataclass else ""
+        wants_keys = field.owner.is_dataclass and scope.module.program.uses_fastjson
+        options = _json_metadata(field) if wants_keys else ""
         if field.initializer and not is_literal(field.initializer, field.owner):
             value = initial_value(scope, field.initializer, field.type)
             default = scope.code(f"field(default_factory=lambda: $0{options})", value)

@@ -17,7 +17,7 @@ INJECTIONS = {"Autowired", "Resource", "Inject", "Value", "Reference", "Persiste
 _OBJECT_METHODS = {("toString", 0): "__str__", ("equals", 1): "__eq__", ("hashCode", 0): "__hash__"}
 LOGGER_ANNOTATIONS = {"Slf4j", "Log4j", "Log4j2", "CommonsLog"}
 _WRITERS = {"Data", "Setter", "AllArgsConstructor"}
-_ROLES = {"PageProcessor", "Pipeline", "PageModelPipeline", "SpiderListener", "Downloader"}
+_NEVER_BEANS = (counterparts.ROLES - {"AfterExtractor", "HasKey"}) | {"Exception"}
 
 
 def plan(program: Program) -> None:
@@ -221,9 +221,7 @@ def _is_bean(owner: JavaClass) -> bool:
     fields = [f for c in owner.ancestry for f in c.fields.values() if not f.static]
     if owner.node.type != "class_declaration" or not fields or parts(owner.body, "block"):
         return False
-    if any(a.name in (*_ROLES, "Exception") for a in lineage(owner.type)) or unknown_superclass(
-        owner
-    ):
+    if any(a.name in _NEVER_BEANS for a in lineage(owner.type)) or unknown_superclass(owner):
         return False
     if any(c.node.type == owner.node.type and not c.is_dataclass for c in owner.ancestry[1:]):
         return False

@@ -93,6 +93,12 @@ class JavaClass:
         return self.node.type == "object_creation_expression"
 
     @property
+    def is_concrete(self) -> bool:
+        return self.node.type != "interface_declaration" and "abstract" not in syntax.modifiers(
+            self.node
+        )
+
+    @property
     def parent_nodes(self) -> list[Node]:
         if self.is_anonymous:
             return [child(self.node, "type")]
@@ -130,6 +136,7 @@ class JavaClass:
 class Program:
     def __init__(self, files: list[JavaFile]) -> None:
         self.files = files
+        self.uses_fastjson = any("fastjson" in path for file in files for path in file.imports)
         self._by_name: dict[str, list[JavaClass]] = {}
         for file in files:
             file.classes = list(_declared_classes(file, file.root, None))

@@ -154,12 +154,8 @@ def bare_spider_classes(
     """A spider class for each processor that has none and can be built without arguments."""
     lines = []
     for found in classes:
-        concrete = found.node.type == "class_declaration" and "abstract" not in syntax.modifiers(
-            found.node
-        )
-        if found in names.subjects or not (concrete and viewed_as(found.type, "PageProcessor")):
-            continue
-        if _takes_no_arguments(found):
+        is_processor = found.is_concrete and viewed_as(found.type, "PageProcessor")
+        if is_processor and found not in names.subjects and _takes_no_arguments(found):
             name, python = names.claim(found, imports)
             about = f"Only the processor. Run: scrapy crawl {name} -a start_urls=URL"
             processor = render(imports.user_class(found, at_import=True))

@@ -254,6 +254,27 @@ type BloomFilterDuplicateRemover extends DuplicateRemover = @BloomFilterDuplicat
   new(int)
   new(int, double)
 
+type HttpClientDownloader extends Downloader = @HttpClientDownloader
+  in us.codecraft.webmagic.downloader
+  new()
+  setProxyProvider(ProxyProvider)
+type Proxy = @Proxy
+  in us.codecraft.webmagic.proxy
+  new(String, int)
+  new(String, int, String)
+  new(String, int, String, String)
+  getHost() -> String
+  getPort() -> int
+  getUsername getPassword() -> String?
+type ProxyProvider = @ProxyProvider
+  in us.codecraft.webmagic.proxy
+  getProxy(Request, Task) -> Proxy?
+  returnProxy(Proxy, Page, Task)
+type SimpleProxyProvider extends ProxyProvider = @SimpleProxyProvider
+  in us.codecraft.webmagic.proxy
+  new(List)
+  static from(Proxy...) -> SimpleProxyProvider
+
 type OOSpider extends Spider = @OOSpider
   in us.codecraft.webmagic.model
   static create(Site, Class...) -> OOSpider
