@@ -34,3 +34,11 @@ def new_store(scheduler):
 @pytest.fixture
 def store(new_store):
     return new_store()
+
+
+@pytest.fixture
+def redis_store(redis_server):
+    """A job on a server of its own, for tests that reach behind the store."""
+    scheduler = RedisScheduler(redis_server.url)
+    yield scheduler.store("job")
+    scheduler.close()

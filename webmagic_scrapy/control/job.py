@@ -63,7 +63,9 @@ class Job:
         )
         self.store = scheduler.store(name)
         self._owns_connection = own
-        self._origin = ""
+        # What ``wait`` last knew of the job, to tell a finished batch from a vanished one.
+        self._origin, self._batch = "", 0
+        self._seeding_origins: list[str] = []
 
     def __enter__(self) -> Self:
         return self
@@ -82,10 +84,18 @@ class Job:
 
     @contextmanager
     def seeding(self) -> Iterator[Self]:
-        """Keep the batch from finishing until the block ends, however slowly it adds."""
+        """Keep the batch from finishing until the block ends, however slowly it adds.
+
+        If the store loses the job meanwhile, ``add`` and the block's end raise StoreWipedError.
+        """
         with self._seeder() as seeder:
             seeder.hold()
-            yield self
+            self._seeding_origins.append(origin := seeder.origin)
+            try:
+                yield self
+            finally:
+                self._seeding_origins.remove(origin)
+            seeder.confirm()
 
     def status(self) -> Status:
         found = self.store.snapshot()
@@ -111,17 +121,17 @@ class Job:
         Returns False if ``timeout`` seconds pass first. An outage is waited out. If the store
         loses the job meanwhile, StoreWipedError is raised.
         """
-        for step in _steps(timeout):
-            if self.check_finished(step):
-                return True
-        return False
+        return any(self.check_finished(step) for step in _steps(timeout))
 
     def check_finished(self, patience: float) -> bool:
         """One step of ``wait``: if the job is not finished, pause until it changes."""
         try:
             found = self.store.snapshot()
-            known, self._origin = self._origin, found.origin
-            if known not in ("", found.origin):
+            vanished = self._origin and (
+                found.origin != self._origin or found.batch.id < self._batch
+            )
+            self._origin, self._batch = found.origin, found.batch.id
+            if vanished:
                 raise StoreWipedError(f"the data of job {self.name!r} vanished before it finished")
             if found.quiet:
                 self._origin = ""
@@ -175,9 +185,11 @@ class Job:
 
     @contextmanager
     def _seeder(self) -> Iterator[Seeder]:
-        with Seeder.joined(self.store.exchange) as seeder:
+        origin = next(iter(self._seeding_origins), "")
+        with Seeder.joined(self.store.exchange, origin=origin) as seeder:
             yield seeder
-            self._origin = seeder.origin
+            if seeder.batch:
+                self._origin, self._batch = seeder.origin, seeder.batch
 
 
 class AsyncJob:
@@ -202,8 +214,10 @@ class AsyncJob:
         try:
             await asyncio.to_thread(stack.enter_context, self._job.seeding())
             yield self
-        finally:
-            await asyncio.to_thread(stack.close)
+        except BaseException as error:
+            await asyncio.to_thread(stack.__exit__, type(error), error, error.__traceback__)
+            raise
+        await asyncio.to_thread(stack.close)
 
     async def status(self) -> Status:
         return await asyncio.to_thread(self._job.status)

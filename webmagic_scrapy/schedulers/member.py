@@ -22,7 +22,7 @@ Exchanger = Callable[[Exchange], Reply]
 
 DEFAULT_LEASE = 30.0
 ENTRIES_PER_EXCHANGE = 1000
-_BYTES_PER_EXCHANGE = 1_000_000
+BYTES_PER_EXCHANGE = 1_000_000
 _PATIENCE_WHEN_FULL = 10.0
 
 
@@ -33,7 +33,7 @@ def in_chunks(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     for entry in entries:
         chunk.append(entry)
         size += len(entry.payload)
-        if len(chunk) == ENTRIES_PER_EXCHANGE or size > _BYTES_PER_EXCHANGE:
+        if len(chunk) == ENTRIES_PER_EXCHANGE or size > BYTES_PER_EXCHANGE:
             yield chunk
             chunk, size = [], 0
     if chunk:
@@ -48,7 +48,7 @@ class Member:
         self.origin = ""
         self.lease = lease
         self._exchange = exchange
-        self._serial = 0
+        self._serial = self._batch = 0
         self.give_up = threading.Event()
         """Set this to end the wait for an unreachable store."""
 
@@ -58,8 +58,10 @@ class Member:
         message.member, message.serial = self.name, self._serial
         message.origin, message.lease_seconds = self.origin, self.lease
         reply = self._insist(message, patience)
-        self.origin = reply.origin
-        if message.origin not in ("", reply.origin):
+        went_back = reply.batch.id < self._batch  # Restored from before the batch began.
+        self.origin, self._batch = reply.origin, reply.batch.id
+        if went_back or message.origin not in ("", reply.origin):
+            self._serial += 1  # The gap makes the store take back any leases in this reply.
             raise StoreWipedError("the job's data has vanished from its store")
         return reply
 
@@ -87,15 +89,27 @@ class Member:
 class Seeder:
     """Adds requests from any process. The batch stays open until the seeder leaves."""
 
-    def __init__(self, exchange: Exchanger, patience: float) -> None:
-        self._member = Member(exchange)
+    def __init__(self, exchange: Exchanger, patience: float, lease: float, origin: str) -> None:
+        self._member = Member(exchange, lease)
+        self._member.origin = origin
+        self._wipe: StoreWipedError | None = None
+        self.batch = 0
+        """The batch that it last added to."""
         self._patience = patience
         self._lock = threading.Lock()
 
     @classmethod
     @contextmanager
-    def joined(cls, exchange: Exchanger, patience: float = 10.0) -> Iterator["Seeder"]:
-        seeder = cls(exchange, patience)
+    def joined(
+        cls,
+        exchange: Exchanger,
+        patience: float = 10.0,
+        *,
+        lease: float = DEFAULT_LEASE,
+        origin: str = "",
+    ) -> Iterator["Seeder"]:
+        """Given an ``origin``, it adds nothing to a job that was wiped since."""
+        seeder = cls(exchange, patience, lease, origin)
         try:
             yield seeder
         finally:
@@ -127,10 +141,14 @@ class Seeder:
         self._send(Exchange())
         threading.Thread(target=self._renew, name="webmagic-seeding", daemon=True).start()
 
+    def confirm(self) -> None:
+        """Raise StoreWipedError if the job has been wiped since the seeder joined."""
+        self._send(Exchange())
+
     def _renew(self) -> None:
-        while not self._member.give_up.wait(self._member.lease / 3):
+        while not (self._wipe or self._member.give_up.wait(self._member.lease / 3)):
             try:
-                self._send(Exchange())
+                self.confirm()
             except StoreError as error:
                 logger.warning("Could not keep the batch open for seeding: %s", error)
 
@@ -139,5 +157,13 @@ class Seeder:
         with self._lock:
             if self._member.give_up.is_set():
                 return 0
-            # The first exchange does not wait, so that a wrong address fails at once.
-            return sum(self._member.send(message, self._patience if self.origin else 0.0).added)
+            if self._wipe:
+                raise self._wipe
+            try:
+                # The first exchange does not wait, so that a wrong address fails at once.
+                reply = self._member.send(message, self._patience if self.origin else 0.0)
+            except StoreWipedError as error:
+                self._wipe = error
+                raise
+            self.batch = reply.batch.id
+            return sum(reply.added)

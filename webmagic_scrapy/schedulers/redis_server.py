@@ -1,6 +1,7 @@
 """Reaching Redis: one server, Sentinel or Cluster, with errors that hold no secret."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -35,6 +36,7 @@ _PASSING_FAULTS = (
     exceptions.RedisClusterException,
     OSError,
 )
+_SHARED_WITH_SENTINEL = ("socket_", "ssl", "retry")
 _PASSING_REPLIES = ("BUSY", "MISCONF", "NOREPLICAS", "UNBLOCKED")
 
 
@@ -55,6 +57,7 @@ class RedisServer:
                 raise ConfigurationError(f"The Redis URL is malformed. {_URL_FORMS}") from None
         self._options: dict[str, Any] = options | {"decode_responses": False}
         self._client: Any = None
+        self._users: Counter[int] = Counter()
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -65,10 +68,8 @@ class RedisServer:
     def connected(self) -> Iterator[Any]:
         """The client, with redis-py's errors turned into ours."""
         try:
-            with self._lock:
-                if self._client is None:
-                    self._client = self._connect()
-            yield self._client
+            with self._borrowed() as client:
+                yield client
         except (redis.RedisError, *_PASSING_FAULTS) as error:
             raise self._explain(error) from None
 
@@ -81,10 +82,28 @@ class RedisServer:
         return {}
 
     def close(self) -> None:
-        """Drop the connections. Any later use opens new ones."""
+        """Drop the connections once no thread is using them. Any later use opens new ones."""
         with self._lock:
             client, self._client = self._client, None
-        if client is not None:
+            self._close_if_unused(client)
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Any]:
+        with self._lock:
+            if self._client is None:
+                self._client = self._connect()
+            client = self._client
+            self._users[id(client)] += 1
+        try:
+            yield client
+        finally:
+            with self._lock:
+                self._users[id(client)] -= 1
+                self._close_if_unused(client)
+
+    def _close_if_unused(self, client: Any) -> None:
+        if client is not self._client and not self._users[id(client)]:
+            del self._users[id(client)]
             client.close()
 
     def _read_url(self, url: str) -> dict[str, Any]:
@@ -125,16 +144,17 @@ class RedisServer:
             nodes = [ClusterNode(host, port) for host, port in self._nodes]  # type: ignore[no-untyped-call]
             return redis.RedisCluster(startup_nodes=nodes, **options)
         own = {name: options.pop(f"sentinel_{name}", None) for name in ("username", "password")} | {
-            name: value for name, value in options.items() if name.startswith(("socket_", "ssl"))
+            name: value for name, value in options.items() if name.startswith(_SHARED_WITH_SENTINEL)
         }
         own |= options.pop("sentinel_kwargs", {})
         return redis.Sentinel(self._nodes, sentinel_kwargs=own, **options).master_for(self._service)
 
     def _explain(self, error: Exception) -> StoreError:
         text = str(error)
-        for name in ("password", "sentinel_password"):
-            if secret := self._options.get(name):
-                text = text.replace(str(secret), "***")
+        secrets = [self._options.get(name) for name in ("password", "sentinel_password")]
+        secrets.append(self._options.get("sentinel_kwargs", {}).get("password"))
+        for secret in filter(None, secrets):
+            text = text.replace(str(secret), "***")
         if isinstance(error, exceptions.AuthenticationError | exceptions.NoPermissionError):
             return StoreError(f"{self} refused this user or password: {text}")
         if isinstance(error, exceptions.OutOfMemoryError) or "OOM command" in text:

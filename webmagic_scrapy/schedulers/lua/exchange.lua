@@ -32,14 +32,15 @@ local function remove_member(member, alone)
   news = true
 end
 
-local function renew_and_reap()
+local function forgive_silence()
   local expiry = now + message.lease_seconds
-  call('ZADD', key.alive, expiry, me)
-  if message.after_outage then
-    for _, member in ipairs(call('ZRANGE', key.alive, '-inf', expiry, 'BYSCORE')) do
-      call('ZADD', key.alive, expiry, member)
-    end
+  for _, member in ipairs(call('ZRANGE', key.alive, '-inf', expiry, 'BYSCORE')) do
+    call('ZADD', key.alive, expiry, member)
   end
+end
+
+local function renew_and_reap()
+  call('ZADD', key.alive, now + message.lease_seconds, me)
   -- Only a worker can tell a death from an outage that it sat through itself.
   if message.worker or message.wanted > 0 then
     for _, member in ipairs(call('ZRANGE', key.alive, '-inf', now, 'BYSCORE')) do
@@ -190,11 +191,16 @@ end
 
 if #message.additions == 0 then proceed_even_if_full() end
 local wiped = message.origin ~= '' and message.origin ~= state.origin
-if state.origin == '' then state.origin = new_origin() end
+if state.origin == '' then
+  state.origin = new_origin()
+  if has_requests() then drop_batch() end -- The counters were evicted; these are left over.
+end
 local before = cjson.decode(call('HGET', key.members, me) or '{"serial": 0}')
 local fresh = message.serial > before.serial and not wiped
 local reply = {resync = message.serial ~= before.serial + 1}
 
+-- Also on a repeat: the outage may have begun between an exchange and its reply.
+if message.after_outage then forgive_silence() end
 if fresh then
   call('HSET', key.members, me, cjson.encode({
     serial = message.serial, worker = message.worker, seeding = message.seeding,
@@ -205,6 +211,8 @@ if fresh then
     if message.serial == 1 then state.stopped = 0 end
   end
   renew_and_reap()
+  -- A failover undid some exchanges. They may have held the links of pages still in progress.
+  if before.serial > 0 and reply.resync then hand_back(me, {}) end
   apply()
   if message.leaving then
     remove_member(me)

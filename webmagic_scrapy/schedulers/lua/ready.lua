@@ -19,13 +19,17 @@ end
 local function index_key(queue) return prefix .. 'lanes:' .. queue end
 local function lane_key(queue, lane) return prefix .. 'ready:' .. queue .. ':' .. lane end
 
-local offered = false
+local offered, indexed = false, {}
 
 local function push(command, queue, entry)
   local lane = string.format('%03.0f:%.0f', entry.weight, entry.priority)
-  if call(command, lane_key(queue, lane), line_of(entry)) == 1 then
-    call('ZADD', index_key(queue), whole(0 - entry.priority), lane)
+  local list = lane_key(queue, lane)
+  if not indexed[list] then
+    indexed[list] = true
+    -- A lane that its index lacks is empty, unless the index was evicted and its batch lost.
+    if call('ZADD', index_key(queue), whole(0 - entry.priority), lane) == 1 then call('UNLINK', list) end
   end
+  call(command, list, line_of(entry))
   state.waiting, state.bytes = state.waiting + 1, state.bytes + #entry.payload
   offered = true
 end
@@ -54,8 +58,12 @@ end
 
 local function pop(queue)
   for lane in next_lane, queue do
-    local line = call('LPOP', lane_key(queue, lane))
-    if call('EXISTS', lane_key(queue, lane)) == 0 then call('ZREM', index_key(queue), lane) end
+    local list = lane_key(queue, lane)
+    local line = call('LPOP', list)
+    if call('EXISTS', list) == 0 then
+      call('ZREM', index_key(queue), lane)
+      indexed[list] = nil
+    end
     if line then
       local entry = parse(line)
       state.waiting, state.bytes = state.waiting - 1, state.bytes - #entry.payload

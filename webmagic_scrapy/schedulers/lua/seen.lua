@@ -1,8 +1,11 @@
--- The seen set: one hash whose fields are buckets of 12-byte records, grown by linear hashing.
--- A fingerprint's first 10 bits only pick the bucket; its last 64 bits and a 4-byte stamp are the
--- record. So 74 bits are compared. A stamp is twice the second of the sighting, plus one if the
+-- The seen set: one hash whose fields are buckets of 13-byte records, grown by linear hashing.
+-- A fingerprint's first 10 bits only pick the bucket; its last 64 bits and a 5-byte stamp are the
+-- record. So 74 bits are compared. A stamp is twice the tick of the sighting, plus one if the
 -- record is not to outlive its batch.
-local RECORD, FIRST_BUCKETS, RECORDS_PER_BUCKET, STAMP_EPOCH = 12, 1024, 56, 1700000000
+local RECORD, FIRST_BUCKETS, RECORDS_PER_BUCKET = 13, 1024, 64
+-- Each batch takes at least one tick, so with coarser ticks small batches would outrun the clock.
+local FIRST_TICK_AT, TICKS_PER_SECOND = 1700000000, 256
+local tick = math.floor((now - FIRST_TICK_AT) * TICKS_PER_SECOND)
 local LINK, ONCE, NONE, SEEN = 0, 2, 3, 4
 local buckets, level, records
 
@@ -11,9 +14,12 @@ local function uint32(text, at)
   return ((a * 256 + b) * 256 + c) * 256 + d
 end
 
-local function stamp_bytes(second, fleeting)
-  local n, floor = second * 2 + (fleeting and 1 or 0), math.floor
-  return string.char(floor(n / 16777216), floor(n / 65536) % 256, floor(n / 256) % 256, n % 256)
+local function stamp_of(bucket, at) return uint32(bucket, at + 8) * 256 + string.byte(bucket, at + 12) end
+
+local function stamp_bytes(fleeting)
+  local n, floor = state.stamp * 2 + (fleeting and 1 or 0), math.floor
+  return string.char(floor(n / 2 ^ 32), floor(n / 2 ^ 24) % 256, floor(n / 2 ^ 16) % 256,
+                     floor(n / 256) % 256, n % 256)
 end
 
 local function load_seen()
@@ -32,9 +38,9 @@ local function drop_seen()
   buckets = nil
 end
 
--- A batch's stamps must be later than any before it, even within one second.
+-- A batch's stamps must be later than any before it, even within one tick.
 local function start_seen_batch()
-  state.stamp = math.max(math.floor(now) - STAMP_EPOCH, state.stamp + 1)
+  state.stamp = math.max(tick, state.stamp + 1)
   state.since = state.stamp
   call('PERSIST', key.seen)
 end
@@ -44,21 +50,21 @@ local function in_this_batch(stamp) return stamp >= state.since * 2 end
 local function remembered(stamp)
   if in_this_batch(stamp) then return true end
   if stamp % 2 == 1 or state.remember == 0 then return false end
-  return state.remember == FOREVER or STAMP_EPOCH + stamp / 2 + state.remember > now
+  return state.remember == FOREVER or stamp / 2 + state.remember * TICKS_PER_SECOND > tick
 end
 
 local function split_bucket()
   local source = buckets - level
-  local bucket, halves = call('HGET', key.seen, source) or '', {{}, {}}
+  local bucket, halves = call('HGET', key.seen, whole(source)) or '', {{}, {}}
   for at = 1, #bucket, RECORD do
-    if remembered(uint32(bucket, at + 8)) then
+    if remembered(stamp_of(bucket, at)) then
       local half = halves[math.floor(uint32(bucket, at) * FIRST_BUCKETS / level) % 2 + 1]
       half[#half + 1] = string.sub(bucket, at, at + RECORD - 1)
     else
       records = records - 1
     end
   end
-  call('HSET', key.seen, source, table.concat(halves[1]), buckets, table.concat(halves[2]))
+  call('HSET', key.seen, whole(source), table.concat(halves[1]), whole(buckets), table.concat(halves[2]))
   buckets = buckets + 1
   if buckets == level * 2 then level = buckets end
 end
@@ -84,11 +90,11 @@ local function write_record(number, bucket, wanted, at, fleeting)
   end
   -- Records stand in the order of their stamps, so those that expired come first.
   local first = 1
-  while first < #bucket and not remembered(uint32(bucket, first + 8)) do
+  while first < #bucket and not remembered(stamp_of(bucket, first)) do
     first, records = first + RECORD, records - 1
   end
-  state.stamp = math.max(state.stamp, math.floor(now) - STAMP_EPOCH)
-  bucket = string.sub(bucket, first) .. wanted .. stamp_bytes(state.stamp, fleeting)
+  state.stamp = math.max(state.stamp, tick)
+  bucket = string.sub(bucket, first) .. wanted .. stamp_bytes(fleeting)
   call('HSET', key.seen, whole(number), bucket)
   if records > buckets * RECORDS_PER_BUCKET then split_bucket() end
 end
@@ -98,7 +104,7 @@ local function admit(fingerprint, check)
   local number, bucket, wanted, at = find_record(fingerprint)
   if at and check ~= NONE then
     local counts = check == LINK and remembered or in_this_batch
-    if counts(uint32(bucket, at + 8)) then return false end
+    if counts(stamp_of(bucket, at)) then return false end
   end
   write_record(number, bucket, wanted, at, check == ONCE)
   return check ~= SEEN
