@@ -9,15 +9,22 @@ from typing import TYPE_CHECKING
 
 import scrapy
 from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
 from scrapy_redis.spiders import RedisMixin
 
+from webmagic_scrapy.bridge import internals
+from webmagic_scrapy.bridge.options import read, redis_scheduler_from_settings
 from webmagic_scrapy.bridge.threads import Threads
 from webmagic_scrapy.schedulers import Scheduler
 from webmagic_scrapy.schedulers.policy import RetryPolicy
+from webmagic_scrapy.schedulers.store import Batch
 from webmagic_scrapy.site import Site
 
 if TYPE_CHECKING:
     from webmagic_scrapy.bridge.run import Run
+
+_TIMER_SLACK = 0.01  # A timer may fire a moment early.
 
 
 @dataclass(frozen=True)
@@ -47,8 +54,46 @@ def profile_of(spider: scrapy.Spider, threads: Threads) -> Profile:
         if before_work := getattr(spider, "before_work", None):
             await threads.call(before_work)
 
-    if isinstance(spider, RedisMixin):
-        # Its own reader deletes start URLs before they are safe, and waits up to five seconds.
-        spider.crawler.signals.disconnect(spider.spider_idle, signals.spider_idle)
-        return Profile(prepare, resident=not spider.max_idle_time)
-    return Profile(prepare)
+    if not _queues_on_redis(spider):
+        return Profile(prepare)
+    scheduler = redis_scheduler_from_settings(spider.settings)
+    if not isinstance(spider, RedisMixin):
+        return Profile(prepare, scheduler=scheduler)
+    # Its own reader deletes start URLs before they are safe, and waits up to five seconds.
+    spider.crawler.signals.disconnect(spider.spider_idle, signals.spider_idle)
+    return Profile(
+        prepare,
+        attach=_IdleLimit(spider.crawler, spider.max_idle_time).attach,
+        scheduler=scheduler,
+        resident=not spider.max_idle_time,
+    )
+
+
+def _queues_on_redis(spider: scrapy.Spider) -> bool:
+    """A scrapy-redis project that changes only its SCHEDULER must not end up in memory."""
+    settings = spider.settings
+    if chosen := read(settings, "WEBMAGIC_SCHEDULER"):
+        return bool(chosen == "redis")
+    names_redis = any(settings.get(name) for name in ("REDIS_URL", "REDIS_HOST"))
+    return isinstance(spider, RedisMixin) or (names_redis and not settings.get("JOBDIR"))
+
+
+class _IdleLimit:
+    """scrapy-redis's MAX_IDLE_TIME_BEFORE_CLOSE: stay up this long after the last batch."""
+
+    def __init__(self, crawler: Crawler, seconds: float) -> None:
+        self._crawler, self._seconds = crawler, seconds
+        self._last_batch: Batch | None = None
+        self._deadline = 0.0
+
+    def attach(self, run: Run) -> None:
+        self._worker = run.worker
+        self._crawler.signals.connect(self._linger, signals.spider_idle)
+
+    def _linger(self) -> None:
+        loop = asyncio.get_running_loop()
+        if (batch := self._worker.reply.batch) != self._last_batch:
+            self._last_batch, self._deadline = batch, loop.time() + self._seconds
+            loop.call_later(self._seconds + _TIMER_SLACK, internals.wake, self._crawler.engine)
+        if loop.time() < self._deadline:
+            raise DontCloseSpider
