@@ -7,6 +7,7 @@ worker ends.
 
 from __future__ import annotations
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
@@ -29,7 +30,8 @@ class PageProcessor(JavaNameHints, ABC):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        if cls.site is PageProcessor.site:  # Or one class's self.site.set_...() would reach all.
+        # Or one class's self.site.set_...() would reach them all.
+        if inspect.getattr_static(cls, "site") is PageProcessor.site:
             cls.site = Site()
 
     @abstractmethod

@@ -1,11 +1,16 @@
 """Process-wide tuning, for when the process is the crawl's and no one else's."""
 
 import asyncio
+import ctypes
 import gc
+import os
+import platform
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+_M_ARENA_MAX = -8
 
 
 def is_scrapy_command() -> bool:
@@ -24,6 +29,15 @@ def is_standalone_script() -> bool:
     """Whether nothing else can be going on in this process while the caller waits for a crawl."""
     others = [t for t in threading.enumerate() if not t.name.startswith("webmagic-")]
     return others == [threading.main_thread()] and not has_running_loop()
+
+
+def tune_scrapy_process() -> None:
+    """Call before the crawl's threads start. The process ends with the crawl, so this stays."""
+    if is_scrapy_command():
+        gc.freeze()
+        # glibc gives each thread a heap that never shrinks, so a worker's size would creep up.
+        if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 @contextmanager

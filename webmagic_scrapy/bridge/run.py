@@ -1,7 +1,6 @@
 """One worker's life inside a Scrapy crawl: joining the job, its batches, and the end."""
 
 import asyncio
-import gc
 import logging
 import time
 from contextlib import suppress
@@ -20,7 +19,7 @@ from webmagic_scrapy.bridge.components import Components
 from webmagic_scrapy.bridge.flight import Stage, current_flight, enter_flight, fail_current_flight
 from webmagic_scrapy.bridge.landing import Landing
 from webmagic_scrapy.bridge.options import Options, scheduler_from_settings
-from webmagic_scrapy.bridge.process import is_scrapy_command
+from webmagic_scrapy.bridge.process import tune_scrapy_process
 from webmagic_scrapy.bridge.profile import profile_of
 from webmagic_scrapy.bridge.start_key import StartKey
 from webmagic_scrapy.bridge.task_queue import WorkerQueue
@@ -69,6 +68,7 @@ class Run:
         self._closed = self._left = False
 
     async def open(self) -> None:
+        tune_scrapy_process()
         self._profile.attach(self)
         self.resumed = await self.threads.call(self.worker.join)
         connect = self._crawler.signals.connect
@@ -86,8 +86,6 @@ class Run:
             "obeyed" if self._crawler.settings.getbool("ROBOTSTXT_OBEY") else "ignored",
         )
         self._supervisor = asyncio.create_task(self._supervise())
-        if is_scrapy_command():
-            gc.freeze()  # See frozen_heap. This process ends with the crawl, so it stays frozen.
 
     def check_seeding(self) -> None:
         if self._engine.running and internals.start_is_exhausted(self._engine):
