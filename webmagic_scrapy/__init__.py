@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from webmagic_scrapy.downloaders import HttpClientDownloader
 from webmagic_scrapy.page import Page
+from webmagic_scrapy.proxy import Proxy, ProxyProvider, SimpleProxyProvider
 from webmagic_scrapy.render import Render
 from webmagic_scrapy.request import HttpRequestBody, Request
 from webmagic_scrapy.results import ResultItems
@@ -34,6 +36,7 @@ __all__ = [
     "AsyncJob",
     "Downloader",
     "Html",
+    "HttpClientDownloader",
     "HttpRequestBody",
     "Job",
     "Json",
@@ -42,11 +45,14 @@ __all__ = [
     "Pipeline",
     "PlainText",
     "ProcessorSpider",
+    "Proxy",
+    "ProxyProvider",
     "Render",
     "Request",
     "ResultItems",
     "ScrapyScheduler",
     "Selectable",
+    "SimpleProxyProvider",
     "Site",
     "Spider",
     "SpiderListener",

@@ -1,0 +1,1 @@
+"""Rendering in Chromium. Only this package needs the ``render`` extra."""
