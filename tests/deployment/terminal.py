@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tests.support import free_port, wait_until
+from tests.support.redis_server import find_program
 
 ROOT = Path(__file__).parents[2]
 PAGE = ROOT / "docs/deployment.md"
@@ -29,7 +30,8 @@ class Terminal:
         self.project = copy_sample_project(folder)
         self._output, self._exit_codes = folder / "terminal.log", folder / "exit-codes"
         self._exit_codes.touch()
-        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+        programs = [str(Path(find_program(name)).parent) for name in ("curl", "redis-server")]
+        path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"], *programs])
         with self._output.open("w") as output:
             self._bash = subprocess.Popen(
                 ["bash"],

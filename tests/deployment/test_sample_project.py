@@ -7,6 +7,7 @@ import pytest
 
 from tests.deployment.terminal import ROOT, copy_sample_project
 from tests.support.crawl import Crawls
+from tests.support.redis_server import find_program
 
 SHELF_NAMES = {"novels": "Novels", "chinese": "古典文学", "bargains": "Bargains"}
 
@@ -46,6 +47,13 @@ def test_the_crawl_takes_a_shop_that_is_served_separately(project, shop):
     start = f"start_urls={shop}books/9"
     project.scrapy("crawl", "books", "-a", start, "-o", "books.jsonl").finish()
     assert project.lines("books.jsonl") == [books_in_the_shop()[8] | {"shelf": None}]
+
+
+def test_the_script_built_shelf_is_read_in_a_browser(project):
+    find_program("chromium")
+    project.scrapy("crawl", "rendered", "-o", "bargains.jsonl").finish()
+    titles = [book["title"] for book in books_in_the_shop() if book["shelf"] == "Bargains"]
+    assert project.lines("bargains.jsonl") == [{"bargains": titles}]
 
 
 def test_the_chinese_pages_are_in_gbk(shop):

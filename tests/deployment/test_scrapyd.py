@@ -5,6 +5,7 @@ import shutil
 import threading
 from pathlib import Path
 
+import psutil
 import pytest
 import requests
 
@@ -12,8 +13,10 @@ from tests.deployment.terminal import Terminal, Walkthrough
 from tests.deployment.test_sample_project import books_in_the_shop, in_order
 from tests.pipelines.mock_server import MockServer
 from tests.support import wait_until
+from tests.support.redis_server import find_program
 from tests.support.site import page
-from webmagic_scrapy import Job
+from tests.transports.crawling import browsers_under, still_alive
+from webmagic_scrapy import Job, Render, Request
 
 # Nothing but the cancel can free a request: neither its lease nor its download runs out.
 ONLY_CANCEL_FREES = {"WEBMAGIC_LEASE": 3600, "DOWNLOAD_TIMEOUT": 3600, "WEBMAGIC_STOP_TIMEOUT": 1}
@@ -72,7 +75,7 @@ def deployment(tmp_path_factory, search):
             Path(__file__).with_name("stuck_spiders.py"), terminal.project / "bookshop/spiders"
         )
         walkthrough.follow("Start the servers")
-        walkthrough.follow("Deploy the project")
+        assert '"status": "ok"' in walkthrough.follow("Deploy the project")
         yield Scrapyd(walkthrough)
 
 
@@ -171,6 +174,19 @@ def test_cancel_ends_a_worker_whose_downloads_hang(scrapyd, job, site, gate, sea
     gate.set()
     assert_a_new_worker_finishes(scrapyd, job, 6)
     assert len(search.indexed) == 6
+
+
+def test_cancel_ends_a_worker_with_an_open_browser_and_leaves_no_child(scrapyd, job, site, gate):
+    find_program("chromium")
+    worker = scrapyd.schedule("indexer", ONLY_CANCEL_FREES | {"WEBMAGIC_JOB": job.name})
+    rendered = Request(site.url("/books/1")).set_render(Render(timeout=3_600_000))
+    job.add(rendered, site.url("/books/2"))
+    wait_until(lambda: {"/books/1", "/books/2"} <= set(site.paths()))
+    [running] = job.status().worker_info
+    assert browsers_under(running.pid)
+    children = psutil.Process(running.pid).children(recursive=True)
+    assert_cancel_hands_back(scrapyd, worker, job, 2)
+    wait_until(lambda: not still_alive(children))
 
 
 def test_cancel_ends_a_worker_whose_pipeline_hangs_and_hangs_again_in_close(scrapyd, job, tmp_path):

@@ -6,9 +6,7 @@ import pytest
 
 from tests.control.test_status_page import browser, page  # noqa: F401
 from tests.deployment.terminal import Terminal, Walkthrough
-from tests.opensearch import opensearch  # noqa: F401
 from tests.support import wait_until
-from tests.support.redis_server import find_program
 from webmagic_scrapy import Job
 
 BOOKS = 600
@@ -19,9 +17,7 @@ def with_fewer_books(text):
 
 
 @pytest.fixture
-def walkthrough(tmp_path, opensearch):  # noqa: F811
-    for program in ("curl", "redis-server"):
-        find_program(program)
+def walkthrough(tmp_path, opensearch):
     with Terminal(tmp_path) as terminal:
         yield Walkthrough(terminal, opensearch.url)
 
