@@ -1,6 +1,9 @@
 import pytest
 
+from tests.fleet.fleet import Gate
+from tests.support import wait_until
 from tests.support.site import page
+from webmagic_scrapy import Request
 from webmagic_scrapy.errors import StoreFullError, StoreWipedError
 
 LINKS = 500
@@ -59,21 +62,33 @@ def test_a_full_redis_can_be_drained_and_flushed(fleet, redis_server, site):
     assert fleet.job.status().total == 0
 
 
+def test_start_urls_wait_in_their_key_while_redis_is_full(fleet, redis_server, site):
+    site.routes["/"] = page()
+    redis_server.client.rpush("fleet:start_urls", site.url())
+    redis_server.client.config_set("maxmemory", 1)
+    worker = fleet.start()
+    wait_until(lambda: "out of memory" in worker.log)
+    redis_server.client.config_set("maxmemory", 0)
+    worker.finish()
+    assert fleet.events("finish") == [[1, 1, 0]]
+
+
 def test_an_evicting_redis_is_warned_of_and_a_batch_that_it_ate_never_finishes(
     fleet, redis_server, site
 ):
-    site.routes["*"] = page()
-    fleet.change(HEAVY_LINKS)
-    fleet.add(*(f"/list{n}" for n in range(10)))
+    site.routes["*"] = gate = Gate()
+    fleet.job.add(*(Request(site.url(f"/{n}")).put_extra("row", "x" * 4096) for n in range(LINKS)))
     redis_server.client.config_set("maxmemory-policy", "allkeys-lru")
-    limit_memory(redis_server, 3_000_000)
-    worker = fleet.run(code=1, WEBMAGIC_THREADS=4)
-    assert "eviction policy allkeys-lru" in worker.log
-    assert redis_server.client.info("stats")["evicted_keys"]
-    assert fleet.events("finish") == []
-    if fleet.events("complete") != ["store_full"]:  # Redis may also run out of keys to evict.
-        with pytest.raises(StoreWipedError):
-            fleet.job.wait(0)
+    limit_memory(redis_server, 10**9)
+    worker = fleet.start()
+    gate.await_visitors()
+    limit_memory(redis_server, -1_000_000)  # Only the waiting requests are as big as that.
+    wait_until(lambda: not redis_server.client.exists(fleet.job.store.key("ready::064:0")))
+    gate.open()
+    assert "eviction policy allkeys-lru" in worker.finish(1).log
+    assert (fleet.events("finish"), fleet.events("complete")) == ([], ["store_wiped"])
+    with pytest.raises(StoreWipedError):
+        fleet.job.wait(0)
 
 
 def test_a_full_disk_halts_the_worker_and_loses_nothing(fleet_on, site):

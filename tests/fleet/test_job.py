@@ -1,12 +1,14 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from tests.fleet.fleet import Gate, finish_all, titles
 from tests.support import wait_until
+from tests.support.redis_server import SlowLink
 from tests.support.site import Answer, page
-from webmagic_scrapy import AsyncJob
+from webmagic_scrapy import AsyncJob, Job, Request
 from webmagic_scrapy.errors import StoreWipedError
 
 
@@ -83,6 +85,24 @@ def test_a_wipe_while_seeding_never_leaves_half_a_batch_to_finish(fleet, redis_s
             fleet.add("/second")
     assert fleet.job.status().total == 0
     assert fleet.add("/first", "/second") == 2
+
+
+def test_an_addition_whose_reply_is_lost_is_made_once_and_counted(redis_server, site):
+    with SlowLink(redis_server) as link, Job("fleet", link.url) as job, job.seeding():
+        losses = [True]
+        link.loses_reply = lambda reply: b'"added":[1]' in reply and losses and losses.pop()
+        assert job.add(Request(site.url()).set_method("POST")) == 1
+        assert (losses, job.status().waiting) == ([], 1)
+
+
+def test_the_example_in_the_manual(fleet, redis_server, site, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "redis.md").read_text(encoding="utf-8")
+    example = manual.partition("## Job")[2].partition("```python")[2].partition("```")[0]
+    site.routes.update({f"/list/{n}": page() for n in range(1, 10)})
+    monkeypatch.setenv("REDIS_URL", redis_server.url)
+    fleet.start(WEBMAGIC_RESIDENT=True, WEBMAGIC_JOB="news")
+    exec(example.replace("https://example.com", site.base), {})
+    assert capsys.readouterr().out == f"9 1\n{site.url('/list/10')} HTTP 404\n"
 
 
 def test_closing_a_shared_scheduler_does_not_cut_off_its_other_users(fleet, redis_server):

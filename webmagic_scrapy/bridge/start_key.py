@@ -79,19 +79,27 @@ class StartKey:
         self._stopped.set()
 
     def _watch(self) -> None:
-        while not self._stopped.is_set() and self._guarded(self._await_entries):
-            self._guarded(self._drain)
+        while self._guarded(self._await_entries) and self._guarded(self._drain):
+            pass
 
     def _guarded(self, step: Callable[[], None]) -> bool:
-        try:
-            step()
-        except (StoreUnavailableError, StoreFullError, StoreWipedError):
-            self._stopped.wait(_POLL_SECONDS)  # The worker reports these.
-        except Exception as error:  # Such as a key of another type, or one that the ACL denies.
-            if not self._stopped.is_set():
+        """Repeat the step through faults that pass. Returns whether it was done."""
+        reported_full = False
+        while not self._stopped.is_set():
+            try:
+                step()
+                return True
+            except StoreFullError as error:
+                if not reported_full:
+                    logger.error("%s. Start URLs wait in %r meanwhile.", error, self._key)
+                reported_full = True
+            except (StoreUnavailableError, StoreWipedError):
+                pass  # The worker reports these.
+            except Exception as error:  # Such as a key of another type, or one that the ACL denies.
                 logger.warning("Not reading start URLs from %r: %s", self._key, error)
-            return False
-        return True
+                break
+            self._stopped.wait(_POLL_SECONDS)
+        return False
 
     def _await_entries(self) -> None:
         if self._is_set or self._is_sorted:

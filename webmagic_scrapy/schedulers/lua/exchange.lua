@@ -202,9 +202,9 @@ local reply = {resync = message.serial ~= before.serial + 1}
 -- Also on a repeat: the outage may have begun between an exchange and its reply.
 if message.after_outage then forgive_silence() end
 if fresh then
-  call('HSET', key.members, me, cjson.encode({
-    serial = message.serial, worker = message.worker, seeding = message.seeding,
-    alone = message.alone, info = message.info}))
+  local record = {serial = message.serial, worker = message.worker, seeding = message.seeding,
+                  alone = message.alone, info = message.info}
+  call('HSET', key.members, me, cjson.encode(record))
   news = before.seeding and not message.seeding
   if message.worker then
     state.remember = message.remember
@@ -214,6 +214,10 @@ if fresh then
   -- A failover undid some exchanges. They may have held the links of pages still in progress.
   if before.serial > 0 and reply.resync then hand_back(me, {}) end
   apply()
+  if #added > 0 and not message.worker then -- Its caller wants the count even if this reply is lost.
+    record.added = added
+    call('HSET', key.members, me, cjson.encode(record))
+  end
   if message.leaving then
     remove_member(me)
   else
@@ -236,5 +240,5 @@ if state.herald == me then reply.notice = cjson.decode(call('LINDEX', key.notice
 reply.origin, reply.batch, reply.cursor = state.origin, batch_counts(), state.cursor
 reply.quiet, reply.paused, reply.stops = is_quiet(), state.paused == 1, state.stops
 reply.waiting, reply.kept_failures = state.waiting, call('ZCARD', key.failed)
-reply.added = added
+reply.added = message.serial == before.serial and before.added or added
 return {cjson.encode(reply), leases}
