@@ -100,6 +100,20 @@ def test_a_requests_own_secrets_do_not_follow_a_redirect_elsewhere(site, other_s
     ]
 
 
+def test_headers_and_cookies_added_during_the_crawl_take_effect(site, other_site):
+    site.routes["*"], other_site.routes["*"] = page("", "/next", other_site.url()), page()
+    options = quick_site()
+
+    def process(page):
+        options.add_header("X-Token", "t").add_cookie("a", "1").set_user_agent("later")
+        follow(page)
+
+    Script(site.url(), process=process, site=options).run()
+    sent = [(h.headers["X-Token"], h.headers["Cookie"]) for h in site.hits + other_site.hits]
+    assert sent == [(None, None), ("t", "a=1"), (None, None)]
+    assert site.hits[1].headers["User-Agent"] == "later"
+
+
 def test_credentials_with_no_domain_stop_the_start():
     with pytest.raises(ConfigurationError, match=r"X-Token.*set_domain"):
         Script(site=quick_site().add_header("X-Token", "t")).run()

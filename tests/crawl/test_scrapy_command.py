@@ -159,6 +159,17 @@ def test_start_may_yield_urls_and_either_kind_of_request(crawls, site):
     ]
 
 
+def test_a_start_that_raises_finishes_no_batch(crawls, site):
+    site.routes["/"] = page()
+    crawls.write(f"""{SPIDER}
+    async def start(self):
+        yield {site.url()!r}
+        raise OSError("the seed database is down")
+""")
+    crawls.start().finish(1)
+    assert (crawls.events("finish"), crawls.events("complete")) == ([], ["start_error"])
+
+
 def test_start_urls_come_from_a_file(crawls, site):
     site.routes["*"] = page()
     (crawls.folder / "urls.txt").write_bytes(
@@ -237,6 +248,15 @@ def test_scrapy_parse_shows_items_and_links_and_touches_no_job(project, site):
     for shown in ("[{'title': 'index'}]", f"[<GET {site.url('/p/0')}>]", "[{'title': '0'}]"):
         assert shown in log
     assert project.lines("events.jsonl") == []
+    assert list(project.folder.glob("job/*.sqlite3")) == []
+
+
+@pytest.mark.parametrize("command", [["fetch"], ["shell", "-c", "response.text"]])
+def test_scrapy_fetch_and_shell_touch_no_job(project, site, command):
+    site.routes["/"] = page("looked at")
+    project.write(SPIDER)
+    run = project.scrapy(*command, "--spider=pages", "-s", "JOBDIR=job", site.url())
+    assert "<h1>looked at</h1>" in run.finish().log
     assert list(project.folder.glob("job/*.sqlite3")) == []
 
 

@@ -16,7 +16,7 @@ class SiteCookiesMiddleware(OfflineCookiesMiddleware):
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
-        self._seeded: set[tuple[object, str]] = set()
+        self._seeded: dict[tuple[object, str], dict[str, str]] = {}
 
     def process_request(self, request: scrapy.Request, spider: Any = None) -> None:
         if request.meta.get("dont_merge_cookies"):
@@ -38,12 +38,15 @@ class SiteCookiesMiddleware(OfflineCookiesMiddleware):
         return super().process_response(request, response)
 
     def _seed(self, request: scrapy.Request, owner: ProcessorSpider) -> None:
-        """Once for each host, so that what the server sets later takes over."""
-        jar, host = request.meta.get("cookiejar"), urlparse_cached(request).hostname or ""
-        if (jar, host) not in self._seeded and (cookies := owner.scope.cookies_for(host)):
-            self._seeded.add((jar, host))
+        """Each value once for each host, so that what the server sets later takes over."""
+        place = (request.meta.get("cookiejar"), urlparse_cached(request).hostname or "")
+        cookies = owner.scope.cookies_for(place[1])
+        if new := cookies.items() - self._seeded.get(place, {}).items():
+            self._seeded[place] = cookies
             seeds = [
-                {"name": n, "value": v, "path": "/", "secure": False} for n, v in cookies.items()
+                {"name": name, "value": value, "path": "/", "secure": False}
+                for name, value in cookies.items()
+                if (name, value) in new
             ]
             super().process_request(request.replace(cookies=seeds))
 

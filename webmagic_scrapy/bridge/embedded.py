@@ -46,6 +46,7 @@ class EmbeddedCrawl:
         self._loop = new_event_loop()
         self._thread = threading.Thread(target=self._run, name="webmagic-spider", daemon=True)
         self._under_way, self._ended = threading.Event(), threading.Event()
+        self.stopping = False
         self._error: BaseException | None = None
 
     @property
@@ -70,6 +71,7 @@ class EmbeddedCrawl:
             self._loop.call_soon_threadsafe(function)
 
     def stop(self) -> None:
+        self.stopping = True
         self.call_soon(lambda: self._loop.create_task(self.crawler.stop_async()))
 
     def join(self, timeout: float | None = None) -> bool:

@@ -19,44 +19,35 @@ COOKIE_LINE_KEY = "_webmagic_cookie_line"
 
 class SiteHeadersMiddleware:
     def __init__(self, spider: ProcessorSpider) -> None:
-        site = spider.site
-        self._scope = spider.scope
-        self._manages_cookies = not site.disable_cookie_management
-        self._public = {
-            name: value for name, value in site.headers.items() if is_public_header(name)
-        }
-        if (spider.settings.getpriority("USER_AGENT") or 0) > SITE_PRIORITY:
-            self._public = {n: v for n, v in self._public.items() if n.lower() != "user-agent"}
-        if not site.use_gzip:
-            self._public.setdefault("Accept-Encoding", "identity")
+        self._site, self._scope = spider.site, spider.scope
+        self._agent_is_fixed = (spider.settings.getpriority("USER_AGENT") or 0) > SITE_PRIORITY
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(cast(ProcessorSpider, crawler.spider))
 
     def process_request(self, request: scrapy.Request) -> None:
-        for name, value in self._public.items():
-            request.headers.setdefault(name, value)
+        private = self._add_public_headers(request)
         own = request.meta.get(REQUEST_KEY)
         own_headers, own_cookies = (own.headers, own.cookies) if own else ({}, {})
-        if not (self._scope.private_headers or own_headers or own_cookies):
+        if not (private or own_headers or own_cookies):
             return
         host = urlparse_cached(request).hostname or ""
         redirected = "redirect_urls" in request.meta
         if redirected:
-            for name in (*self._scope.private_headers, *own_headers):
+            for name in (*private, *own_headers):
                 if not is_public_header(name):
                     request.headers.pop(name, None)
             if own and registrable_domain(bare_host(own.url)) != registrable_domain(host):
                 own_headers = own_cookies = {}
-        site_headers = self._scope.private_headers if self._scope.admits(host) else {}
+        site_headers = private if private and self._scope.admits(host) else {}
         cookie_line = None
         for name, value in (*own_headers.items(), *site_headers.items()):
             if name.lower() == "cookie":
                 cookie_line = cookie_line or value
             elif not is_public_header(name) and not (redirected and name.lower() == "host"):
                 request.headers.setdefault(name, value)
-        if own_cookies and self._manages_cookies:
+        if own_cookies and not self._site.disable_cookie_management:
             # As in WebMagic, a request with cookies of its own does not use the jar.
             pairs = [f"{name}={value}" for name, value in own_cookies.items()]
             cookie_line = "; ".join([cookie_line, *pairs] if cookie_line else pairs)
@@ -64,6 +55,20 @@ class SiteHeadersMiddleware:
         request.meta[COOKIE_LINE_KEY] = cookie_line
         if cookie_line:
             request.headers["Cookie"] = cookie_line
+
+    def _add_public_headers(self, request: scrapy.Request) -> dict[str, str]:
+        """Return the other headers. The site is read each time, since a login may change it."""
+        site, private = self._site, {}
+        for name, value in site.headers.copy().items():
+            if not is_public_header(name):
+                private[name] = value
+            elif not (self._agent_is_fixed and name.lower() == "user-agent"):
+                request.headers.setdefault(name, value)
+        if site.user_agent and not self._agent_is_fixed:
+            request.headers.setdefault("User-Agent", site.user_agent)
+        if not site.use_gzip:
+            request.headers.setdefault("Accept-Encoding", "identity")
+        return private
 
 
 class RefererKeepingRedirectMiddleware(RedirectMiddleware):

@@ -2,6 +2,7 @@
 
 import logging
 from functools import lru_cache
+from itertools import filterfalse
 from urllib.parse import urlsplit
 
 from tldextract import TLDExtract
@@ -29,6 +30,7 @@ def bare_host(place: str) -> str:
     return (urlsplit(place if "://" in place else f"//{place}").hostname or "").lstrip(".")
 
 
+@lru_cache(maxsize=256)
 def is_public_header(name: str) -> bool:
     lowered = name.lower()
     return lowered in ("user-agent", "referer", "content-type") or lowered.startswith("accept")
@@ -39,34 +41,33 @@ class Scope:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self.private_headers = {n: v for n, v in site.headers.items() if not is_public_header(n)}
-        self._has_secrets = bool(self.private_headers or site.cookies)
-        self._domains: set[str] = set()
+        self._start_hosts: set[str] = set()
+        self._domains: set[str] | None = None
         self._warned: set[str] = set()
-        if site.domain and self._has_secrets:
-            self._domains.add(registrable_domain(bare_host(site.domain)))
 
     @property
     def is_settled(self) -> bool:
         """Whether requests can go out without wrongly lacking the site's credentials."""
-        return bool(self._domains) or not self._has_secrets
+        return bool(self._site.domain or self._start_hosts) or not self._secret_names()
 
-    def add_start_url(self, url: str) -> None:
-        if self._has_secrets and not self._site.domain:
-            self._domains.add(registrable_domain(bare_host(url)))
+    def add_start_host(self, host: str) -> None:
+        if host not in self._start_hosts:
+            self._start_hosts.add(host)
+            if self._domains is not None and not self._site.domain:
+                self._domains.add(registrable_domain(bare_host(host)))
 
     def require_settled(self) -> None:
         if not self.is_settled:
-            names = ", ".join([*self.private_headers, *self._site.cookies])
             raise ConfigurationError(
-                f"The site has headers or cookies ({names}), but the spider has no start URL to "
-                "tell whose they are. Call set_domain(...) on the Site."
+                f"The site has headers or cookies ({', '.join(self._secret_names())}), but the "
+                "spider has no start URL to tell whose they are. Call set_domain(...) on the Site."
             )
 
     def admits(self, host: str) -> bool:
         """Whether ``host`` gets the site's private headers and cookies."""
-        if not self._has_secrets:
-            return False
+        if self._domains is None:  # Worked out late, since loading the suffix list takes a while.
+            places = [self._site.domain] if self._site.domain else self._start_hosts
+            self._domains = {registrable_domain(bare_host(place)) for place in places}
         if registrable_domain(host) in self._domains:
             return True
         if host not in self._warned:
@@ -75,8 +76,11 @@ class Scope:
         return False
 
     def cookies_for(self, host: str) -> dict[str, str]:
-        cookies = dict(self._site.cookies) if self.admits(host) else {}
-        for domain, more in self._site.all_cookies.items():
+        cookies = dict(self._site.cookies) if self._site.cookies and self.admits(host) else {}
+        for domain, more in list(self._site.all_cookies.items()):
             if f".{host}".endswith(f".{bare_host(domain)}"):
                 cookies |= more
         return cookies
+
+    def _secret_names(self) -> list[str]:
+        return [*filterfalse(is_public_header, self._site.headers), *self._site.cookies]

@@ -172,6 +172,8 @@ class Spider(JavaNameHints):
 
     def start(self) -> Self:
         """Crawl in the background."""
+        if self._crawl is not None and self._crawl.stopping:
+            self._crawl.join()
         with self._lock:
             self._require_idle()
             self._accepting = False

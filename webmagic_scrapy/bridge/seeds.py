@@ -7,6 +7,7 @@ from typing import Any, Self, cast
 
 import scrapy
 from scrapy.crawler import Crawler
+from scrapy.utils.httpobj import urlparse_cached
 
 from webmagic_scrapy.bridge.conversion import to_scrapy
 from webmagic_scrapy.bridge.links import goes_straight_to_store
@@ -41,7 +42,7 @@ class SeedMiddleware:
             while worker.unsent_entries > _MAX_UNSENT:  # Another thread drains it.
                 await asyncio.sleep(0.01)
             if isinstance(seed, scrapy.Request):
-                spider.scope.add_start_url(seed.url)
+                spider.scope.add_start_host(urlparse_cached(seed).netloc.rpartition("@")[2])
             elif isinstance(seed, str | Request):
                 try:
                     entry = seeds.entry_for(seed) if direct else entry_for(seed, Check.SEED)
@@ -49,7 +50,7 @@ class SeedMiddleware:
                     logger.error("Dropped a start request: %s", error)
                     self._crawler.stats.inc_value("webmagic/links/dropped")
                     continue
-                spider.scope.add_start_url(entry.host)
+                spider.scope.add_start_host(entry.host)
                 if direct:
                     worker.add([entry])
                     continue

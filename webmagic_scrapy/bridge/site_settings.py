@@ -21,6 +21,8 @@ _DEFAULTS = {
     "FEED_EXPORT_ENCODING": "utf-8",
     # Scrapy's DEBUG writes out every page and item, which costs as much as crawling them.
     "LOG_LEVEL": "INFO",
+    # Threads already bound the pages in memory, and all of them are promised to run at once.
+    "RESPONSE_MAX_ACTIVE_SIZE": 0,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     # WebMagic does none of these.
     "METAREFRESH_ENABLED": False,

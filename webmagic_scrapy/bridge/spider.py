@@ -174,7 +174,7 @@ class ProcessorSpider(scrapy.Spider):
         self.start_urls = list(given)
         for target in self.start_urls:
             try:
-                self.scope.add_start_url(host_of(getattr(target, "url", target)))
+                self.scope.add_start_host(host_of(getattr(target, "url", target)))
             except InvalidRequestError as error:
                 raise ConfigurationError(f"Bad start URL: {error}") from None
         if type(self).start is ProcessorSpider.start:

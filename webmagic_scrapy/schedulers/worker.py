@@ -7,18 +7,13 @@ fair, and means that a crash repeats only what was in progress.
 
 import logging
 import math
-import os
-import socket
 import threading
-import time
 from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
-
-import orjson
 
 from webmagic_scrapy.errors import (
     StoreError,
@@ -38,13 +33,13 @@ from webmagic_scrapy.schedulers.store import (
     Settlement,
     Store,
 )
+from webmagic_scrapy.schedulers.worker_info import SelfReport
 
 logger = logging.getLogger(__name__)
 
 _Result = TypeVar("_Result")
 
 _WATCH_SECONDS = 4.0
-_RATE_WINDOW = 10.0
 
 
 @dataclass(frozen=True)
@@ -103,8 +98,8 @@ class Worker:
         self._suspects: deque[Claim] = deque()
         self._alone = ""
         self._known_urls: set[str] = set()
-        self._noticed = self._ended = 0
-        self._progress = deque([(time.monotonic(), 0)])
+        self._noticed = 0
+        self._self_report = SelfReport(options.slots)
 
     def join(self) -> bool:
         """Become a member, and return whether others have worked on the open batch."""
@@ -247,7 +242,7 @@ class Worker:
         self._held.difference_update(settlement.token for settlement in message.settlements)
         message.worker = True
         message.remember, message.intervals = self._options.remember, self._options.intervals
-        message.info = self._describe()
+        message.info = self._self_report.text()
         # Whatever is still in the outbox may belong to this batch, or be the start of the next.
         message.seeding = self._seeding or bool(self._outbox)
         if not self._outbox:
@@ -309,22 +304,7 @@ class Worker:
             self.counts[f"{kind}/queued"] += added
             self.counts[f"{kind}/duplicate"] += len(entries) - added
         ended = (Outcome.DONE, Outcome.FAILED)
-        self._ended += sum(each.outcome in ended for each in message.settlements)
-
-    def _describe(self) -> str:
-        now, settled = time.monotonic(), self._ended
-        if now - self._progress[-1][0] >= 1:
-            self._progress.append((now, settled))
-        while len(self._progress) > 2 and now - self._progress[0][0] > _RATE_WINDOW:
-            self._progress.popleft()
-        then, settled_then = self._progress[0]
-        info = {
-            "host": socket.gethostname(),
-            "pid": os.getpid(),
-            "threads": self._options.slots,
-            "rate": round((settled - settled_then) / max(now - then, 1), 2),
-        }
-        return orjson.dumps(info).decode()
+        self._self_report.ended += sum(each.outcome in ended for each in message.settlements)
 
 
 def _halt_reason(error: Exception) -> str:

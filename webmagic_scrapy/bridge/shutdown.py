@@ -1,0 +1,95 @@
+"""Ending a worker within its deadline, with nothing acknowledged that is not done."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable
+
+from scrapy.crawler import Crawler
+
+from webmagic_scrapy.bridge import internals
+from webmagic_scrapy.bridge.components import Components
+from webmagic_scrapy.bridge.landing import Landing
+from webmagic_scrapy.bridge.threads import Threads
+from webmagic_scrapy.bridge.traffic import Traffic
+from webmagic_scrapy.schedulers.worker import Worker
+
+logger = logging.getLogger(__name__)
+
+TICK = 0.1
+_LAST_WORDS = 3.0
+
+
+class Shutdown:
+    """Made at the moment that the worker begins to stop."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        worker: Worker,
+        traffic: Traffic,
+        landing: Landing,
+        components: Components,
+        threads: Threads,
+        timeout: float,
+    ) -> None:
+        self._engine, self._worker, self._traffic = crawler.engine, worker, traffic
+        self._landing, self._components, self._threads = landing, components, threads
+        self._timeout = timeout
+        self._deadline = time.monotonic() + timeout
+        self.has_left = False
+        worker.take_work(False)
+
+    async def drain(self) -> bool:
+        """Give pages in progress their time, then cut them off. False if some outlast even that."""
+        if await self._drained_by(self._deadline):
+            return True
+        logger.warning(
+            "Handing back %d requests that did not end within WEBMAGIC_STOP_TIMEOUT.",
+            self._traffic.in_progress,
+        )
+        self._traffic.abandon()
+        self._threads.abandon()
+        await self._engine.close_spider_async(mode="fast")
+        return await self._drained_by(time.monotonic() + _LAST_WORDS)
+
+    async def leave(self, reason: str, farewell: Callable[[], Awaitable[None]]) -> None:
+        """Close the components, hand back what is still leased, and then run ``farewell``."""
+        # Slow is not hung: only a worker that was told to stop gives up on its components.
+        patience = self._timeout if reason in ("shutdown", "stopped") else None
+        await self._finish_what_is_left()
+        await _within(patience, self._components.close_parts())
+        await self._finish_what_is_left()
+        self.has_left = True
+        await self._threads.call(self._worker.leave, _LAST_WORDS)
+        await _within(patience, farewell())
+
+    async def _drained_by(self, deadline: float) -> bool:
+        while internals.requests_in_progress(self._engine):
+            if time.monotonic() >= deadline:
+                return False
+            self._traffic.sweep()
+            self._components.flush_soon()
+            await asyncio.sleep(TICK)
+        return True
+
+    async def _finish_what_is_left(self) -> None:
+        """Wait for buffered results and listeners, and for a batch that they may finish."""
+        self._traffic.sweep()
+        self._components.flush_soon()
+        while True:
+            if self._landing.tasks:
+                await asyncio.wait(self._landing.tasks, timeout=self._time_left())
+            await self._threads.call(self._worker.await_sent, self._time_left())
+            if not self._landing.tasks or time.monotonic() >= self._deadline:
+                return
+
+    def _time_left(self) -> float:
+        return max(self._deadline - time.monotonic(), TICK)
+
+
+async def _within(patience: float | None, work: Awaitable[None]) -> None:
+    try:
+        await asyncio.wait_for(work, patience)
+    except TimeoutError:
+        logger.warning("A component did not close within WEBMAGIC_STOP_TIMEOUT.")
