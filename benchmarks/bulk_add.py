@@ -1,25 +1,22 @@
 """``webmagic add`` beside scrapy-redis's scheduler, and ``status`` on a big and a small job.
 
-Run ``python benchmarks/bulk_add.py [URLS]``. It starts a Redis server of its own.
+Run ``python -m benchmarks.bulk_add [URLS]``. It starts a Redis server of its own.
 """
 
-import socket
 import statistics
 import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import redis
 import scrapy
 from scrapy.utils.test import get_crawler
 from scrapy_redis.scheduler import Scheduler
 
+from tests.support.redis_server import RedisProcess
 from webmagic_scrapy import Job
 
 SMALL_JOB = 10
@@ -42,7 +39,8 @@ class Figures(NamedTuple):
 
 def measure(count: int = 400_000) -> Figures:
     urls = [f"https://shop.example.com/products/{n}?ref=list" for n in range(count)]
-    with TemporaryDirectory() as folder, _redis_server(folder) as url:
+    with TemporaryDirectory() as folder, RedisProcess(folder) as server:
+        url = server.url
         (file := Path(folder, "urls.txt")).write_text("\n".join(urls))
         started = time.perf_counter()
         command = [sys.executable, "-m", "webmagic_scrapy.control.cli", "add", "big", str(file)]
@@ -79,24 +77,6 @@ def _time_scrapy_redis(url: str, urls: list[str]) -> float:
         seconds = time.perf_counter() - started
     assert len(scheduler) == len(urls)
     return seconds
-
-
-@contextmanager
-def _redis_server(folder: str) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    options = ["--bind", "127.0.0.1", "--port", str(port), "--dir", folder, "--save", ""]
-    with subprocess.Popen(["redis-server", *options], stdout=subprocess.DEVNULL) as server:
-        try:
-            with redis.Redis.from_url(url := f"redis://127.0.0.1:{port}/0") as client:
-                while server.poll() is None:
-                    with suppress(redis.ConnectionError):
-                        client.ping()
-                        break
-                    time.sleep(0.02)
-            yield url
-        finally:
-            server.kill()
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Pages per CPU second for each contender, on generated sites. Every run's items are checked.
 
-Run ``python benchmarks/crawl_speed.py``, or name groups: ``... crawl_speed.py links detail``.
+Run ``python -m benchmarks.crawl_speed``, perhaps with the names of some sites after it.
 """
 
 import argparse
@@ -19,13 +19,11 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.crawl_site import item_of
+from tests.support import free_port, wait_until
+from tests.support.redis_server import RedisProcess
+
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent))
-
-from benchmarks.crawl_site import item_of  # noqa: E402
-from tests.support import free_port, wait_until  # noqa: E402
-from tests.support.redis_server import RedisProcess  # noqa: E402
-
 OURS = {"ADDONS": '{"webmagic_scrapy.Addon": 500}'}
 ON_REDIS = OURS | {"WEBMAGIC_SCHEDULER": "redis"}
 SCRAPY_REDIS = {

@@ -138,4 +138,4 @@ def test_the_command_loads_without_the_extra_and_says_how_to_get_it(
     monkeypatch.setitem(sys.modules, "tree_sitter_java", None)
     result = run_port(greeting, "-o", tmp_path / "out")
     assert result.exit_code == 2
-    assert "pip install 'webmagic-scrapy[port]'" in result.output
+    assert "pip install '.[port]'" in result.output

@@ -58,7 +58,7 @@ def port(paths: tuple[Path, ...], output: Path, project: bool, force: bool, enco
     1 if handwork remains and 2 if nothing was written.
     """
     if not all(map(find_spec, _EXTRA)):
-        raise NothingWritten("the porter is an extra: pip install 'webmagic-scrapy[port]'")
+        raise NothingWritten("the porter is an extra: in a clone, run pip install '.[port]'")
     from webmagic_scrapy.port import porter
 
     sources = porter.java_files(paths)
