@@ -26,5 +26,9 @@ class HttpClientDownloader(Downloader):
         self.proxy_provider = provider
         return self
 
+    def close(self) -> object:
+        close = getattr(self.proxy_provider, "close", None)
+        return close and close()
+
     def download(self, request: object, task: object = None) -> NoReturn:
         raise ConfigurationError(_ONLY_SELECTS)

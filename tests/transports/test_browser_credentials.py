@@ -45,7 +45,23 @@ def test_the_site_gets_its_headers_and_cookies_on_every_request(site):
     assert headers_at(site, "/")["Referer"] == "http://referrer.test/"
 
 
-def test_no_route_takes_credentials_to_another_domain(site, other_site):
+def test_the_sites_other_hosts_get_them_too(site):
+    # Chromium itself resolves every name under localhost to loopback.
+    page_url, api = (site.url().replace("127.0.0.1", f"{n}.shop.localhost") for n in ("www", "api"))
+    script = f"await fetch('{api}data', {{mode: 'no-cors', credentials: 'include'}})"
+    shared = {"Set-Cookie": "shared=1; Domain=shop.localhost"}
+    site.routes["/"] = Answer(page("first"), headers=shared)
+    site.routes["/second"] = built_by_script("'second'", f"document.cookie = 'own=1'; {script}")
+    Trip(with_secrets(site).set_domain("shop.localhost")).run(page_url, f"{page_url}second")
+    assert headers_at(site, "/data")["X-Key"] == "secret"
+    assert cookies_at(site, "/data") == {"jar=secret", "line=secret", "shared=1"}
+
+
+@pytest.mark.parametrize("other_domains_get_a_header", [True, False])
+def test_no_route_takes_credentials_to_another_domain(site, other_site, other_domains_get_a_header):
+    options = with_secrets(site)
+    if not other_domains_get_a_header:
+        del options.headers["Accept-Language"]
     away = other_site.base
     markup = f"""<script src={away}/script></script><script src=/away?script-hop></script>
         <iframe src={away}/frame></iframe><iframe src=/away?frame-hop></iframe>"""
@@ -62,7 +78,7 @@ def test_no_route_takes_credentials_to_another_domain(site, other_site):
     permissive = {"Access-Control-Allow-Origin": "*", "Access-Control-Allow-Headers": "*"}
     other_site.routes["*"] = Answer(page("other"), headers=permissive)
     first = Request(site.url()).add_header("X-Own", "secret").set_render(Render())
-    Trip(with_secrets(site)).run(first, site.url("/away?page-hop"), site.url("/moves"))
+    Trip(options).run(first, site.url("/away?page-hop"), site.url("/moves"))
     routes = "script script-hop frame frame-hop fetch fetch-hop page-hop move-hop"
     assert {f"/{route}" for route in routes.split()} <= set(other_site.paths())
     assert [hit.path for hit in other_site.hits if "secret" in str(hit.headers)] == []
@@ -71,8 +87,9 @@ def test_no_route_takes_credentials_to_another_domain(site, other_site):
 def test_a_page_from_elsewhere_cannot_use_the_sites_credentials(site, other_site):
     call = f"await fetch('{site.url('/act')}', {{mode: 'no-cors', credentials: 'include'}})"
     other_site.routes["/"] = built_by_script("'done'", call)
-    Trip(with_secrets(site)).run(other_site.url())
-    assert "secret" not in str(headers_at(site, "/act"))
+    site.routes["/moves"] = f"<script>location = '{other_site.url()}'</script>"
+    Trip(with_secrets(site)).run(other_site.url(), site.url("/moves"))
+    assert ["secret" in str(hit.headers) for hit in site.hits if hit.path == "/act"] == [False] * 2
 
 
 def test_a_page_cannot_read_local_files(site, tmp_path):

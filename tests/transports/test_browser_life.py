@@ -49,13 +49,14 @@ def write_rendering_spider(crawls, url):
 
 
 def test_tabs_are_capped_and_reused(site, gate):
-    trip = Trip(rendering(), WEBMAGIC_THREADS=6, WEBMAGIC_RENDER_TABS=2)
+    trip = Trip(rendering().add_cookie("a", "1"), WEBMAGIC_THREADS=6, WEBMAGIC_RENDER_TABS=2)
     trip.start(*(site.url(f"/{n}") for n in range(10)))
     wait_until(lambda: waiting(site) == 2)
     gate.set()
     trip.spider.join()
     assert trip.titles == ["built"] * 10
     assert trip.spider.stats["webmagic/render/tabs_opened"] == 2
+    assert {hit.headers["Cookie"] for hit in site.hits} == {"a=1"}
 
 
 def test_browsers_are_recycled_and_never_pile_up(site):
@@ -129,7 +130,7 @@ def test_cancelling_a_worker_returns_its_page_and_leaves_no_process(
     crawl.interrupt().finish(timeout=60)
     wait_until(lambda: not still_alive(children))
     status = Job("rendering", redis_server.url).status()
-    assert (status.ready, status.leased) == (1, 0)
+    assert (status.waiting, status.in_progress) == (1, 0)
     assert (crawls.events("finish"), crawls.events("error")) == ([], [])
     assert "Traceback" not in crawl.log
 
@@ -156,6 +157,6 @@ def test_another_worker_retries_a_rendered_request(crawls, site, redis_server):
     site.routes["/"] = fail_and_stop_the_first_worker
     first = crawls.start(**store)
     assert "'webmagic/retries': 1" in first.finish().log
-    write_rendering_spider(crawls, site.url())
-    crawls.run("-a", "start_urls=" + site.url("/missing"), **store)
+    write_rendering_spider(crawls, site.url("/missing"))
+    crawls.run(**store)
     assert crawls.events("saved") == ["built"]

@@ -50,7 +50,7 @@ def test_a_site_renders_all_but_errands_files_and_requests_for_the_client(site):
 
 
 def test_images_media_and_fonts_are_blocked_unless_wanted(site):
-    assets = """<img src=/image><video src=/media autoplay></video><p style="font-family: f">text</p>
+    assets = """<img src=/image><video src=/media autoplay></video><p style="font: 9px f">text</p>
         <style>@font-face { font-family: f; src: url(/font) }</style>"""
     site.routes["*"] = built_by_script("'built'", markup=assets)
     Trip(rendering(None)).run(site.url())
@@ -162,6 +162,13 @@ def test_dialogs_and_popups_hold_nothing_up(site):
     nuisance = "alert(1); confirm(2); open('/popup'); onbeforeunload = () => 'stay'"
     site.routes.update({"/popup": page(), "*": built_by_script("'shown'", nuisance)})
     assert Trip(rendering()).run(site.url("/a"), site.url("/b")).titles == ["shown", "shown"]
+
+
+def test_a_page_that_starts_a_download_is_still_the_page(site):
+    script = "location = '/file'; await new Promise(done => setTimeout(done, 300))"
+    site.routes["/"] = built_by_script("'thanks'", script)
+    site.routes["/file"] = Answer(b"zip", headers={"Content-Type": "application/zip"})
+    assert Trip(rendering()).run(site.url()).titles == ["thanks"]
 
 
 def test_a_missing_browser_is_explained(site, tmp_path):

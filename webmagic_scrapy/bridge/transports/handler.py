@@ -21,7 +21,7 @@ from webmagic_scrapy.bridge.transports.proxies import ProxyLoans, sent_through
 from webmagic_scrapy.checks import host_of
 from webmagic_scrapy.downloaders import HttpClientDownloader
 from webmagic_scrapy.errors import ConfigurationError
-from webmagic_scrapy.proxy import Proxy
+from webmagic_scrapy.proxy import Proxy, ProxyProvider
 from webmagic_scrapy.render import Render
 from webmagic_scrapy.request import HttpRequestBody, Request
 from webmagic_scrapy.roles import Downloader
@@ -49,11 +49,9 @@ class TransportsHandler(BaseDownloadHandler):
         if way is not None and not isinstance(way, Render):
             return await self._own_downloaders.download(way, request, own)
         send = self._send if way is None else partial(self._render, way)
-        holders = (own.downloader, self._spider.downloader, self._spider)
-        for holder in holders:
-            if isinstance(holder, HttpClientDownloader | ProcessorSpider) and holder.proxy_provider:
-                return await self._loans.download(holder.proxy_provider, request, own, send)
-        return await send(request, None)
+        if (provider := self._provider_for(own)) is None:
+            return await send(request, None)
+        return await self._loans.download(provider, request, own, send)
 
     async def close(self) -> None:
         if self._renderer is not None:
@@ -71,6 +69,12 @@ class TransportsHandler(BaseDownloadHandler):
         if _is_users_own(self._spider.downloader):
             return cast(Downloader, self._spider.downloader)
         return None if request.binary_content else self._spider.site.render
+
+    def _provider_for(self, request: Request) -> ProxyProvider | None:
+        for client in (request.downloader, self._spider.downloader):
+            if isinstance(client, HttpClientDownloader) and client.proxy_provider is not None:
+                return client.proxy_provider
+        return cast(ProxyProvider | None, self._spider.proxy_provider)
 
     async def _send(self, request: scrapy.Request, proxy: Proxy | None) -> Response:
         scheme = urlparse_cached(request).scheme

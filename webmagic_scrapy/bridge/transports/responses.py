@@ -21,6 +21,9 @@ def finished_response(
     if isinstance(content, bytes):
         kind = responsetypes.from_args(headers=kept, url=url, body=content)
         return kind(url, status=status, headers=kept, body=content, request=request)
+    # Stated in the header too, since the HTTP cache keeps neither flags nor the encoding.
+    media_type = (kept.get("Content-Type") or b"text/html").partition(b";")[0]
+    kept["Content-Type"] = media_type + b"; charset=utf-8"
     return HtmlResponse(
         url,
         status=status,

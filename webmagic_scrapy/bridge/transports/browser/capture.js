@@ -1,5 +1,5 @@
-// Resolves with the document once it is ready. It runs in a world apart from the page's scripts.
-(selector) => new Promise((resolve) => {
+// Resolves with [URL, HTML] once the page is ready. It runs in a world apart from the page's scripts.
+(selector, maxSize) => new Promise((resolve) => {
   // Before the parser has finished, a match may be only the start of its element.
   const isReady = () => selector === null
     ? document.readyState === "complete"
@@ -11,7 +11,8 @@
     clearInterval(timer);
     const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
     const html = doctype + (document.documentElement?.outerHTML ?? "");
-    resolve({ url: location.href, html: html.toWellFormed() });
+    // One character past the limit is enough to be refused.
+    resolve([location.href, html.slice(0, maxSize ? maxSize + 1 : undefined).toWellFormed()]);
   };
 
   const observer = new MutationObserver(check);

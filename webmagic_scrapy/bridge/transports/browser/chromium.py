@@ -1,10 +1,8 @@
 """One running Chromium, with the Playwright driver that talks to it."""
 
 import asyncio
-import shutil
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 from uuid import uuid4
 
 import psutil
@@ -14,17 +12,9 @@ from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvider
 
+from webmagic_scrapy.bridge.transports.browser.launching import launch_options
 from webmagic_scrapy.errors import ConfigurationError
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
-_QUIET_FLAGS = (
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-)
 _TIME_TO_ANSWER = 5.0
 _TIME_TO_CLOSE = 2.0
 
@@ -40,7 +30,7 @@ class Chromium:
         config = Config.from_settings(settings)
         if config.browser_type_name != "chromium":
             raise ConfigurationError("Rendering needs PLAYWRIGHT_BROWSER_TYPE to be chromium.")
-        config = replace(config, launch_options=self._launch_options(config.launch_options))
+        config = replace(config, launch_options=launch_options(config.launch_options, self._mark))
         kind = load_object(settings["PLAYWRIGHT_BROWSER_PROVIDER"] or PlaywrightBrowserProvider)
         self._provider: BrowserProvider = kind(config)
         self._launch = asyncio.create_task(self._start())
@@ -83,13 +73,6 @@ class Chromium:
                     f"PLAYWRIGHT_LAUNCH_OPTIONS. ({reason})"
                 ) from None
             raise
-
-    def _launch_options(self, chosen: dict[str, Any]) -> dict[str, Any]:
-        # The worker decides when to stop, and lets open pages finish first.
-        options: dict[str, Any] = {"handle_sigint": False, "timeout": 60_000}
-        if "channel" not in chosen:
-            options["executable_path"] = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        return options | chosen | {"args": [*_QUIET_FLAGS, *chosen.get("args", ()), self._mark]}
 
     def _kill(self) -> None:
         """A hung browser ignores a request to close. Only the one with our mark is touched."""

@@ -1,7 +1,7 @@
 """The headers and cookies that a page's requests get, by the rules of plain downloads."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from email.utils import formatdate
 from http.cookiejar import Cookie
@@ -20,6 +20,8 @@ from webmagic_scrapy.bridge.transports.browser.tab import Tab
 
 _BROWSERS_OWN = {"cookie", "host", "content-length", "accept-encoding", "proxy-authorization"}
 
+_HTTP_ONLY = ("HttpOnly", "httpOnly", "httponly")  # The jar keeps the spelling that it was sent.
+
 _CookieKey = tuple[str, str, str]
 
 
@@ -28,7 +30,8 @@ class Credentials:
 
     def __init__(self, spider: ProcessorSpider, request: scrapy.Request, tab: Tab) -> None:
         self._request, self._tab = request, tab
-        self._host = bare_host(request.url)
+        language = request.headers.get("Accept-Language")
+        self._language = {"accept-language": language.decode()} if language else {}
         self._headers = spider.crawler.get_downloader_middleware(SiteHeadersMiddleware)
         self._cookies = spider.crawler.get_downloader_middleware(CookiesMiddleware)
         if request.meta.get("dont_merge_cookies"):
@@ -38,15 +41,16 @@ class Credentials:
 
     async def for_page(self) -> dict[str, str]:
         """The headers of the page's own request, which the middlewares have already decided."""
-        await self.for_url(self._request.url)
+        await self.for_url(self._request.url, self._request.url)
         return _settable_headers(self._request)
 
-    async def for_url(self, url: str) -> dict[str, str]:
-        """The headers for anything else that the page asks for."""
+    async def for_url(self, url: str, asker: str) -> dict[str, str]:
+        """The headers for anything else that is fetched while the tab shows ``asker``."""
         host = bare_host(url)
         if host not in self._by_host:
-            self._by_host[host] = asyncio.create_task(self._admit(host, url))
-        return await self._by_host[host]
+            self._by_host[host] = asyncio.create_task(self._admit(host))
+        private = await self._by_host[host]
+        return self._language | (private if self._is_related(bare_host(asker)) else {})
 
     async def keep_cookies(self) -> None:
         """Put what the page changed in the jar, for plain downloads and for other tabs."""
@@ -56,28 +60,28 @@ class Credentials:
         for cookie in await self._tab.page.context.cookies():
             key = cookie["domain"], cookie["path"], cookie["name"]
             if unchanged.pop(key, None) != cookie["value"]:
-                self._store(key, cookie["value"], cookie["expires"], secure=cookie["secure"])
+                self._store(key, cookie["value"], _attributes_of(cookie))
         for key in unchanged:
-            self._store(key, "", 1, secure=key[2].startswith("__"))
+            self._store(key, "", ["Max-Age=0", "Secure"])
 
-    async def _admit(self, host: str, url: str) -> dict[str, str]:
-        hop = self._hop(url)
-        # A page from elsewhere must not act at the site with the site's credentials, either.
-        is_related = registrable_domain(host) == registrable_domain(self._host)
-        if is_related and self._headers is not None:
+    def _is_related(self, host: str) -> bool:
+        """A page from elsewhere must not act at the site with the site's headers, either."""
+        return registrable_domain(host) == registrable_domain(bare_host(self._request.url))
+
+    async def _admit(self, host: str) -> dict[str, str]:
+        hop = self._hop(host)
+        if self._is_related(host) and self._headers is not None:
             self._headers.process_request(hop)
-        headers = {n: v for n, v in _settable_headers(hop).items() if not is_public_header(n)}
-        if language := self._request.headers.get("Accept-Language"):
-            headers["accept-language"] = language.decode()
         written = _written_cookies(hop.meta.get(COOKIE_LINE_KEY) or "")
         cookies = [{"name": n, "value": v, "domain": host, "path": "/"} for n, v in written.items()]
         cookies += [each for each in self._from_jar(hop, host) if each["name"] not in written]
         await asyncio.gather(*map(self._give, cookies))
-        return headers
+        return {n: v for n, v in _settable_headers(hop).items() if not is_public_header(n)}
 
-    def _hop(self, url: str) -> scrapy.Request:
+    def _hop(self, host: str) -> scrapy.Request:
         """To the middlewares, each of the browser's requests is a redirect from the page."""
         meta = {key: self._request.meta.get(key) for key in (REQUEST_KEY, "cookiejar")}
+        url = f"https://[{host}]/" if ":" in host else f"https://{host}/"
         return scrapy.Request(url, meta=meta | {"redirect_urls": [self._request.url]})
 
     def _from_jar(self, hop: scrapy.Request, host: str) -> Iterator[dict[str, Any]]:
@@ -92,7 +96,7 @@ class Credentials:
                     "domain": domain,
                     "path": cookie.path,
                     "secure": cookie.secure,
-                    "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
+                    "httpOnly": any(map(cookie.has_nonstandard_attr, _HTTP_ONLY)),
                 }
 
     async def _give(self, cookie: dict[str, Any]) -> None:
@@ -103,15 +107,20 @@ class Credentials:
             await self._tab.send("Network.setCookie", **cookie)
             self._given[key] = cookie["value"]
 
-    def _store(self, key: _CookieKey, value: str, expires: float, *, secure: bool) -> None:
+    def _store(self, key: _CookieKey, value: str, attributes: list[str]) -> None:
         assert self._cookies is not None
         domain, path, name = key
-        line = f"{name}={value}; Path={path}"
-        line += f"; Domain={domain}" if domain.startswith(".") else ""
-        line += f"; Expires={formatdate(expires, usegmt=True)}" if expires > 0 else ""
-        line += "; Secure" if secure else ""
-        hop = self._hop(f"https://{domain.lstrip('.')}/")
+        shared = [f"Domain={domain}"] if domain.startswith(".") else []
+        line = "; ".join([f"{name}={value}", f"Path={path}", *shared, *attributes])
+        hop = self._hop(domain.strip(".[]"))
         self._cookies.process_response(hop, Response(hop.url, headers={"Set-Cookie": line}))
+
+
+def _attributes_of(cookie: Mapping[str, Any]) -> list[str]:
+    attributes = [flag for flag in ("secure", "httpOnly") if cookie[flag]]
+    if cookie["expires"] > 0:
+        attributes.append(f"Expires={formatdate(cookie['expires'], usegmt=True)}")
+    return attributes
 
 
 def _settable_headers(request: scrapy.Request) -> dict[str, str]:

@@ -63,6 +63,9 @@ class Tab:
     async def send(self, method: str, /, **parameters: Any) -> dict[str, Any]:
         return await self._session.send(method, parameters)
 
+    async def resume(self, event: Event, **changes: Any) -> None:
+        await self.send("Fetch.continueRequest", requestId=event["requestId"], **changes)
+
     async def refuse(self, event: Event) -> None:
         await self.send("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
 
