@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import missing
 from tests.support.site import LoopbackSite
-from tests.transports.mock_proxy import MockProxy
+from tests.transports.mock_proxy import mock_proxy
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def chromium():
 
 @pytest.fixture
 def proxy_server():
-    with MockProxy() as running:
+    with mock_proxy() as running:
         yield running
 
 

@@ -2,7 +2,7 @@ import base64
 import select
 import socket
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
@@ -11,22 +11,15 @@ from webmagic_scrapy import Proxy
 USER, PASSWORD = "crawler", "p@ss/w:rd#1"
 
 
-class MockProxy:
+@contextmanager
+def mock_proxy():
     """A forward proxy that wants a password and reaches only loopback."""
-
-    def __init__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.targets = self.targets = []
-        self.port = self._server.server_port
-        self.proxy = Proxy("127.0.0.1", self.port, USER, PASSWORD)
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+        server.targets, server.port = [], server.server_port
+        server.proxy = Proxy("127.0.0.1", server.port, USER, PASSWORD)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 class _Handler(BaseHTTPRequestHandler):

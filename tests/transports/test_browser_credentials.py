@@ -88,8 +88,10 @@ def test_a_page_from_elsewhere_cannot_use_the_sites_credentials(site, other_site
     call = f"await fetch('{site.url('/act')}', {{mode: 'no-cors', credentials: 'include'}})"
     other_site.routes["/"] = built_by_script("'done'", call)
     site.routes["/moves"] = f"<script>location = '{other_site.url()}'</script>"
-    Trip(with_secrets(site)).run(other_site.url(), site.url("/moves"))
-    assert ["secret" in str(hit.headers) for hit in site.hits if hit.path == "/act"] == [False] * 2
+    site.routes["/frames"] = f"<iframe src={other_site.url()}></iframe>"
+    framing = Request(site.url("/frames")).set_render(Render())
+    Trip(with_secrets(site)).run(other_site.url(), site.url("/moves"), framing)
+    assert ["secret" in str(hit.headers) for hit in site.hits if hit.path == "/act"] == [False] * 3
 
 
 def test_a_page_cannot_read_local_files(site, tmp_path):

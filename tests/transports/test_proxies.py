@@ -136,6 +136,27 @@ def test_an_async_provider_may_decline_and_its_late_error_costs_no_page(site, pr
     assert proxy_server.targets == [site.url("/proxied")]
 
 
+def test_a_plain_scrapy_request_is_proxied_and_the_provider_is_closed(crawls, site, proxy_server):
+    site.routes["/"] = page("through")
+    crawls.write(f"""
+        class Pool(SimpleProxyProvider):
+            def close(self):
+                record("closed")
+
+        class Proxied(ProcessorSpider):
+            name, processor, pipelines = "proxied", Follow, [Save]
+            downloader = HttpClientDownloader().set_proxy_provider(
+                Pool.from_(Proxy("127.0.0.1", {proxy_server.port}, {USER!r}, {PASSWORD!r}))
+            )
+
+            async def start(self):
+                yield scrapy.Request({site.url()!r})
+    """)
+    crawls.run()
+    assert (crawls.events("saved"), proxy_server.targets) == (["through"], [site.url()])
+    assert len(crawls.events("closed")) == 1
+
+
 def test_no_password_waits_in_redis_with_a_retry(crawls, site, proxy_server, redis_server):
     site.routes["/"] = Answer("", 503, {"Retry-After": "600"})
     crawls.write(f"""

@@ -59,6 +59,16 @@ def test_images_media_and_fonts_are_blocked_unless_wanted(site):
     assert {"/image", "/media", "/font"} & set(site.paths()) == {"/image", "/font"}
 
 
+def test_other_resource_types_can_be_blocked(site, other_site):
+    assets = (
+        f"<link rel=stylesheet href=/css><script src=/js></script><iframe src={other_site.base}>"
+    )
+    site.routes["/"] = built_by_script("'built'", "await fetch('/xhr').catch(() => null)") + assets
+    block = ["image", "stylesheet", "script", "xhr", "frame"]
+    assert Trip(rendering(None, block=block)).run(site.url()).titles == ["built"]
+    assert (site.paths(), other_site.paths()) == (["/"], [])
+
+
 def test_the_selector_ends_the_wait_but_never_on_half_a_document(site):
     def in_two_parts(hit):
         yield b"<img src=/endless><h1>first" + b" " * 4096
@@ -187,5 +197,5 @@ def test_without_the_extra_the_error_says_what_to_install(crawls, site):
             name, processor, pipelines = "mixed", Follow, [Save]
             start_urls = [Request({site.url("/a")!r}).set_render(Render()), {site.url("/b")!r}]
     """)
-    assert "pip install 'webmagic-scrapy[render]'" in crawls.run().log
+    assert "pip install '.[render]'" in crawls.run().log
     assert crawls.events("saved") == ["plain"]
