@@ -70,11 +70,11 @@ class Page(JavaNameHints):
 
     @property
     def headers(self) -> dict[str, list[str]]:
-        """The response's headers, with names spelled as they were received."""
+        """The response's headers, spelled as received and read as Latin-1, as Java does."""
         if self._headers is None:
             self._headers = {}
-            for name, value in self.response.headers.to_tuple_list() if self.response else ():
-                self._headers.setdefault(name, []).append(value)
+            for name, values in self.response.headers.items() if self.response else ():
+                self._headers[name.decode("latin-1")] = [each.decode("latin-1") for each in values]
         return self._headers
 
     @property

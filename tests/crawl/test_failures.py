@@ -60,17 +60,18 @@ def test_accepted_statuses_replace_200(site):
     assert (script.titles, script.causes) == (["b"], ["HTTP 200", "HTTP 201"])
 
 
-def test_the_timeout_is_for_each_read(site):
+@pytest.mark.parametrize("rare", [{}, {"DOWNLOAD_FAIL_ON_DATALOSS": False}])
+def test_the_timeout_is_for_each_read(site, rare):
     def slowly(pause, pieces):
         for _ in range(pieces):
             time.sleep(pause)
             yield b"<h1>x</h1>"
 
     site.routes["/steady"] = lambda hit: Answer(slowly(0.1, 15))
-    site.routes["/stalled"] = lambda hit: Answer(slowly(30, 1))
+    site.routes["/stalled"] = lambda hit: time.sleep(30)
     options = quick_site().set_time_out(1000).set_retry_times(0)
     script = Script(
-        site.url("/steady"), site.url("/stalled"), site=options, WEBMAGIC_THREADS=2
+        site.url("/steady"), site.url("/stalled"), site=options, WEBMAGIC_THREADS=2, **rare
     ).run()
     assert (script.titles, script.causes) == (["x"], ["DownloadTimeoutError"])
 

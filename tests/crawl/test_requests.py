@@ -100,6 +100,19 @@ def test_a_requests_own_secrets_do_not_follow_a_redirect_elsewhere(site, other_s
     ]
 
 
+def test_credentials_do_not_follow_a_middlewares_rewrite(site, other_site):
+    other_site.routes["/"] = page()
+
+    class Mirror:
+        def process_response(self, request, response):
+            return request.replace(url=other_site.url()) if response.status == 404 else response
+
+    options = quick_site().add_header("Authorization", "secret").add_header("Cookie", "a=1")
+    Script(site.url(), site=options, DOWNLOADER_MIDDLEWARES={Mirror: 500}).run()
+    (hit,) = other_site.hits
+    assert (hit.headers["Authorization"], hit.headers["Cookie"]) == (None, None)
+
+
 def test_headers_and_cookies_added_during_the_crawl_take_effect(site, other_site):
     site.routes["*"], other_site.routes["*"] = page("", "/next", other_site.url()), page()
     options = quick_site()

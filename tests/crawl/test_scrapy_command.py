@@ -315,6 +315,38 @@ def test_a_killed_crawls_feed_is_whole_and_is_continued(crawls, site, feed):
     )
 
 
+def test_a_resumed_feed_in_batches_overwrites_none_of_its_files(crawls, site):
+    site.add_pages(12)
+    crawls.write(SPIDER + "    pipelines = [Save(0.05)]")
+    arguments = (*start_at(site), "-O", "items-%(batch_id)d.jsonl")
+    first = crawls.start(*arguments, JOBDIR="job", FEED_EXPORT_BATCH_ITEM_COUNT=2)
+    wait_until(lambda: len(crawls.events("saved")) > 6)
+    first.kill()
+    crawls.run(*arguments, JOBDIR="job", FEED_EXPORT_BATCH_ITEM_COUNT=2)
+    files = crawls.folder.glob("items-*.jsonl")
+    assert len({item["title"] for file in files for item in crawls.lines(file.name)}) == 13
+
+
+def test_spider_arguments_may_have_any_name(crawls, site):
+    site.routes["/"] = page()
+    crawls.write(SPIDER + "    async def start(self):\n        yield self.site + self.run")
+    crawls.run("-a", f"site={site.base}", "-a", "run=/")
+    assert site.paths() == ["/"]
+
+
+def test_an_interrupt_ends_a_close_that_hangs_after_the_batch(crawls):
+    crawls.write(f"""
+class Hanging(Save):
+    def close(self):
+        record("closing")
+        time.sleep(600)
+{SPIDER}    pipelines = [Hanging]
+""")
+    crawl = crawls.start(WEBMAGIC_STOP_TIMEOUT=0.3)
+    wait_until(lambda: crawls.events("closing"))
+    assert "did not close" in crawl.interrupt().finish(timeout=60).log
+
+
 def test_crawled_text_is_no_formula_in_a_csv_feed(crawls, site):
     site.routes.update({"/": page("=1+1", "/a", "/b"), "/a": page("-1.5"), "/b": page("@x")})
     crawls.write(SPIDER)

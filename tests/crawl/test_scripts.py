@@ -14,7 +14,7 @@ import pytest
 from tests.crawl.helpers import Heard, Script, follow, processor_of, quick_site
 from tests.support import wait_until
 from tests.support.crawl import HEADER
-from tests.support.site import page
+from tests.support.site import Answer, page
 from webmagic_scrapy import Page, PageProcessor, Pipeline, Request, Spider, SpiderListener
 from webmagic_scrapy.errors import ConfigurationError, WebMagicError
 from webmagic_scrapy.schedulers import (
@@ -255,3 +255,93 @@ def test_a_listener_with_only_java_names_is_refused():
 
     with pytest.raises(ConfigurationError, match="on_success"):
         Spider(processor_of()).set_spider_listeners([Heard(), Ported()]).run()
+
+
+def test_a_generator_is_no_processor():
+    def process(page):
+        yield {}
+
+    with pytest.raises(ConfigurationError, match="put_field"):
+        Script(process=process).run()
+
+
+def test_get_shares_cookies_with_the_run_but_is_no_batch_and_writes_no_feed(site, tmp_path):
+    site.routes.update({"/login": Answer("", headers={"Set-Cookie": "sid=1"}), "/": page("in")})
+    feed = tmp_path / "items.jsonl"
+    script = Script(site.url(), FEEDS={str(feed): {"mode": "overwrite"}})
+    script.spider.get(site.url("/login"))
+    assert (script.heard.finished, script.heard.completed, feed.exists()) == ([], [], False)
+    script.run()
+    assert site.hits[1].headers["Cookie"] == "sid=1"
+
+
+@pytest.mark.parametrize("move", [False, True])
+def test_a_resumed_spider_keeps_its_name_credentials_feed_and_queue(site, tmp_path, move):
+    site.routes.update({"/": page("index", "/a", "/b"), "*": lambda hit: page(hit.path)})
+    feed = tmp_path / "items.jsonl"
+
+    def process(page):
+        follow(page)
+        if page.result_items["title"] == "index":
+            script.spider.close()
+
+    options = quick_site().add_header("X-Token", "t").set_sleep_time(200)
+    mode = "append" if move else "overwrite"
+    script = Script(site.url(), process=process, site=options, FEEDS={str(feed): {"mode": mode}})
+    script.run()
+    if move:
+        script.spider.set_scheduler(FileCacheQueueScheduler(tmp_path))
+    script.run()
+    assert [hit.headers["X-Token"] for hit in site.hits] == ["t"] * 3
+    assert len(feed.read_text().splitlines()) == 3
+
+
+def test_a_url_added_to_a_running_spider_does_not_rename_its_job(site):
+    spider = Script().spider.set_exit_when_complete(False).start()
+    name = spider.uuid
+    spider.add_url(site.url()).close()
+    assert spider.uuid == name
+
+
+def test_an_overridden_push_filters_in_front_of_the_real_store(site, tmp_path):
+    site.add_pages(3)
+
+    class Filtering(FileCacheQueueScheduler):
+        def push(self, request, task):
+            if request.url.endswith("/1"):
+                raise OSError("this costs one link")
+            if not request.url.endswith("/2"):
+                super().push(request, task)
+
+    script = Script()
+    script.spider.start_urls([site.url()]).set_scheduler(Filtering(tmp_path))
+    assert script.run().run().titles == ["index", "0"] * 2
+    assert [failure.url for failure in script.spider.failures] == [site.url("/p/1")] * 2
+
+
+def test_an_overridden_poll_works_in_memory_and_is_refused_on_a_shared_store(site, tmp_path):
+    site.add_pages(1)
+
+    class Watching:
+        def poll(self, task):
+            return super().poll(task)
+
+    script = Script()
+    script.spider.start_urls([site.url()])
+    script.spider.set_scheduler(type("Own", (Watching, QueueScheduler), {})())
+    assert script.run().run().titles == ["index", "0"] * 2
+    script.spider.set_scheduler(type("Own", (Watching, FileCacheQueueScheduler), {})(tmp_path))
+    with pytest.raises(ConfigurationError, match="overrides poll"):
+        script.run()
+
+
+def test_a_forked_child_does_not_wait_for_the_parents_spider():
+    source = """
+import multiprocessing
+spider = Spider(Follow()).set_exit_when_complete(False).start()
+child = multiprocessing.get_context("fork").Process(target=int)
+child.start()
+child.join()
+spider.close()
+"""
+    assert subprocess.run([sys.executable, "-c", HEADER + source], timeout=60).returncode == 0

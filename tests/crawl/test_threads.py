@@ -93,3 +93,13 @@ def test_a_buffering_pipeline_frees_the_thread_and_decides_the_outcome(site):
     script = Script(site.url(), pipelines=[Buffering()]).run()
     assert Buffering.flushes[0] == 6
     assert (len(script.heard.succeeded), script.causes) == (5, ["OSError"])
+
+
+def test_awaiting_a_cancelled_task_costs_only_that_page(site):
+    site.routes["/"] = ""
+
+    async def process(page):
+        (future := asyncio.Future()).cancel()
+        await future
+
+    assert Script(site.url(), process=process).run().causes == ["RuntimeError"]

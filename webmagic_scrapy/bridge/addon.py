@@ -36,6 +36,7 @@ from webmagic_scrapy.bridge.shortcuts import (
 )
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 from webmagic_scrapy.bridge.transports.set_up import set_up as set_up_transports
+from webmagic_scrapy.errors import ConfigurationError
 
 
 class Addon:
@@ -81,6 +82,8 @@ def _opts_in(settings: BaseSettings) -> bool:
 
 
 def _set_up_queue(spider: Spider, settings: BaseSettings) -> None:
+    if "asyncio" not in (settings["TWISTED_REACTOR"] or "asyncio").lower():
+        raise ConfigurationError("This spider needs asyncio: remove the TWISTED_REACTOR setting.")
     if not _names_our_scheduler(settings):
         settings.set("SCHEDULER", ScrapyScheduler, "cmdline")
     if is_inspection(spider, settings):
@@ -92,7 +95,7 @@ def _set_up_queue(spider: Spider, settings: BaseSettings) -> None:
 
 
 def _set_up_processor(spider: ProcessorSpider, settings: BaseSettings) -> None:
-    site_settings.apply_site(spider.site, settings)
+    site_settings.apply_site(spider.webmagic.site, settings)
     for scheme in ("http", "https"):
         if scheme not in settings["DOWNLOAD_HANDLERS"]:
             settings["DOWNLOAD_HANDLERS"][scheme] = HttpHandler

@@ -1,5 +1,6 @@
 """The user's listeners, pipelines and other parts, as one worker calls them."""
 
+import inspect
 import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -23,6 +24,12 @@ def instance_of(component: Any, crawler: Crawler, attribute: str, *methods: str)
     if not any(callable(getattr(instance, method, None)) for method in methods):
         raise ConfigurationError(
             f"The spider's {attribute} has {component!r}, which lacks {' or '.join(methods)}()."
+        )
+    method = getattr(instance, methods[0], None)
+    if inspect.isgeneratorfunction(method) or inspect.isasyncgenfunction(method):
+        raise ConfigurationError(
+            f"{type(instance).__name__}.{methods[0]} has a yield, so it would never run. "
+            "A processor gives its results to page.put_field and page.add_target_request."
         )
     for name in dir(type(instance)):
         if name[0].islower() and not name.islower() and snake_case(name) in methods:

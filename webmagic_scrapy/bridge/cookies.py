@@ -1,32 +1,41 @@
 """The cookie jar, seeded from the site."""
 
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import scrapy
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from webmagic_scrapy.bridge.headers import COOKIE_LINE_KEY
 from webmagic_scrapy.bridge.internals import OfflineCookiesMiddleware
+from webmagic_scrapy.bridge.processing import Processing
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 
 
 class SiteCookiesMiddleware(OfflineCookiesMiddleware):
     """Also keeps a Cookie header that the user wrote, which Scrapy's would drop."""
 
-    def __init__(self, debug: bool = False) -> None:
-        super().__init__(debug)
-        self._seeded: dict[tuple[object, str], dict[str, str]] = {}
+    _owner: Processing
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        middleware = super().from_crawler(crawler)
+        middleware._owner = cast(ProcessorSpider, crawler.spider).webmagic
+        middleware.jars = middleware._owner.session.jars
+        return middleware
 
     def process_request(self, request: scrapy.Request, spider: Any = None) -> None:
         if request.meta.get("dont_merge_cookies"):
             return
-        owner = cast(ProcessorSpider, self.crawler.spider)
-        if owner.site.cookies or owner.site.all_cookies:
-            self._seed(request, owner)
-        if not (self.jars or request.cookies):
+        site = self._owner.site
+        has_seeds = site.cookies or site.all_cookies
+        if not (self.jars or request.cookies or has_seeds):
             return  # The usual case, and Scrapy's jar is slow even when it is empty.
-        super().process_request(request)
+        with self._owner.session.cookie_lock:
+            if has_seeds:
+                self._seed(request)
+            super().process_request(request)
         if written := request.meta.get(COOKIE_LINE_KEY):
             request.headers["Cookie"] = _merged(written, request.headers.get("Cookie"))
 
@@ -35,14 +44,16 @@ class SiteCookiesMiddleware(OfflineCookiesMiddleware):
     ) -> scrapy.Request | Response:
         if b"Set-Cookie" not in response.headers:
             return response
-        return super().process_response(request, response)
+        with self._owner.session.cookie_lock:
+            return super().process_response(request, response)
 
-    def _seed(self, request: scrapy.Request, owner: ProcessorSpider) -> None:
+    def _seed(self, request: scrapy.Request) -> None:
         """Each value once for each host, so that what the server sets later takes over."""
         place = (request.meta.get("cookiejar"), urlparse_cached(request).hostname or "")
-        cookies = owner.scope.cookies_for(place[1])
-        if new := cookies.items() - self._seeded.get(place, {}).items():
-            self._seeded[place] = cookies
+        seeded = self._owner.session.seeded_cookies
+        cookies = self._owner.scope.cookies_for(place[1])
+        if new := cookies.items() - seeded.get(place, {}).items():
+            seeded[place] = cookies
             seeds = [
                 {"name": name, "value": value, "path": "/", "secure": False}
                 for name, value in cookies.items()

@@ -2,6 +2,7 @@
 
 import asyncio
 import concurrent.futures.thread  # noqa: F401  # See the end of this file.
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -13,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy.utils.python import global_object_name
 
+from webmagic_scrapy.bridge.run import Run
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 from webmagic_scrapy.errors import WebMagicError
 
@@ -50,9 +52,9 @@ class EmbeddedCrawl:
         self._error: BaseException | None = None
 
     @property
-    def spider(self) -> ProcessorSpider:
+    def run(self) -> Run:
         assert isinstance(self.crawler.spider, ProcessorSpider)
-        return self.crawler.spider
+        return self.crawler.spider.webmagic.run
 
     @property
     def running(self) -> bool:
@@ -120,3 +122,5 @@ def _join_all() -> None:
 # As in Java, a started spider outlives the main thread. These hooks run last to first, so this one
 # runs while thread pools, which asyncio needs, still accept work.
 threading._register_atexit(_join_all)  # type: ignore[attr-defined]
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_running.clear)  # A child has none of their threads.

@@ -7,13 +7,18 @@ from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any, cast
+from weakref import WeakSet
 
 import scrapy
+from scrapy import signals
+from scrapy.crawler import Crawler
 from scrapy.exporters import CsvItemExporter
-from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage
+from scrapy.extensions.feedexport import FeedExporter, FileFeedStorage, StdoutFeedStorage
 
 from webmagic_scrapy.bridge.flight import Stage, fail_current_flight
+from webmagic_scrapy.bridge.run import Run
 from webmagic_scrapy.bridge.scheduler import ScrapyScheduler
+from webmagic_scrapy.checks import hide_passwords
 
 logger = logging.getLogger(__name__)
 
@@ -23,16 +28,36 @@ _TAIL_BLOCK = 65536
 
 
 class DurableFeedExporter(FeedExporter):
-    def open_spider(self, spider: scrapy.Spider) -> None:
-        super().open_spider(spider)
-        run = cast(ScrapyScheduler, self.crawler.engine.scheduler).run
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._prepared: WeakSet[object] = WeakSet()
+        crawler.signals.connect(self._open, signals.feed_slots_initialized)
+
+    def _open(self) -> None:
+        self._prepare_new_files()
         for slot in self.slots:
-            if run.store.durable and type(slot.storage) is FileFeedStorage:
+            local = type(slot.storage) in (FileFeedStorage, StdoutFeedStorage)
+            if self._run.store.durable and (not local or "postprocessing" in slot.feed_options):
+                logger.warning(
+                    "The feed %s is complete only once the worker closes it, so a kill loses its "
+                    "items. A local JSON Lines or CSV feed, or a pipeline, does not.",
+                    hide_passwords(slot.uri),
+                )
+
+    @property
+    def _run(self) -> Run:
+        return cast(ScrapyScheduler, self.crawler.engine.scheduler).run
+
+    def _prepare_new_files(self) -> None:
+        for slot in self.slots:
+            if type(slot.storage) is FileFeedStorage and slot.storage not in self._prepared:
+                self._prepared.add(slot.storage)
                 by_line = slot.format in _LINE_FORMATS and "postprocessing" not in slot.feed_options
-                _prepare(slot.storage, by_line=by_line, resumed=run.resumed)
+                _prepare(slot.storage, by_line=by_line, resumed=self._run.resumed)
 
     async def item_scraped(self, item: Any, spider: scrapy.Spider) -> None:
         try:
+            self._prepare_new_files()  # A feed in batches moves on to further files.
             await super().item_scraped(item, spider)
             for slot in self.slots:
                 if slot.file and "postprocessing" not in slot.feed_options:

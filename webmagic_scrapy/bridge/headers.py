@@ -19,7 +19,7 @@ COOKIE_LINE_KEY = "_webmagic_cookie_line"
 
 class SiteHeadersMiddleware:
     def __init__(self, spider: ProcessorSpider) -> None:
-        self._site, self._scope = spider.site, spider.scope
+        self._site, self._scope = spider.webmagic.site, spider.webmagic.scope
         self._agent_is_fixed = (spider.settings.getpriority("USER_AGENT") or 0) > SITE_PRIORITY
 
     @classmethod
@@ -33,19 +33,20 @@ class SiteHeadersMiddleware:
         if not (private or own_headers or own_cookies):
             return
         host = urlparse_cached(request).hostname or ""
-        redirected = "redirect_urls" in request.meta
-        if redirected:
+        first_host = bare_host(own.url) if own else host
+        # A copy made for a redirect, or by a middleware, carries what was meant for another host.
+        if COOKIE_LINE_KEY in request.meta or "redirect_urls" in request.meta:
             for name in (*private, *own_headers):
                 if not is_public_header(name):
                     request.headers.pop(name, None)
-            if own and registrable_domain(bare_host(own.url)) != registrable_domain(host):
+            if host != first_host and registrable_domain(first_host) != registrable_domain(host):
                 own_headers = own_cookies = {}
         site_headers = private if private and self._scope.admits(host) else {}
         cookie_line = None
         for name, value in (*own_headers.items(), *site_headers.items()):
             if name.lower() == "cookie":
                 cookie_line = cookie_line or value
-            elif not is_public_header(name) and not (redirected and name.lower() == "host"):
+            elif not is_public_header(name) and (name.lower() != "host" or host == first_host):
                 request.headers.setdefault(name, value)
         if own_cookies and not self._site.disable_cookie_management:
             # As in WebMagic, a request with cookies of its own does not use the jar.

@@ -17,7 +17,6 @@ from webmagic_scrapy.bridge.site_settings import read_timeout_of
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 from webmagic_scrapy.errors import CertificateError, LimitError
 
-_MAX_HEADER_BYTES = 65_536
 _RARE_META_KEYS = frozenset(
     {"body_file", "bindaddress", "proxy_headers", "download_fail_on_dataloss", "download_warnsize"}
 )
@@ -35,10 +34,9 @@ _ERRORS: tuple[tuple[type[Exception], type[Exception]], ...] = (
 
 class HttpHandler(internals.AiohttpHandler):
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        settings = crawler.settings
-        self._read_timeout = read_timeout_of(cast(ProcessorSpider, crawler.spider).site, settings)
-        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        site = cast(ProcessorSpider, crawler.spider).webmagic.site
+        super().__init__(crawler, read_timeout_of(site, crawler.settings))
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
 
     @cached_property
     def _has_rare_needs(self) -> bool:
@@ -71,12 +69,11 @@ class HttpHandler(internals.AiohttpHandler):
             URL(url, encoded=bool(meta.get("verbatim_url"))),
             data=request.body or None,
             headers=headers,
-            timeout=_timeout(meta.get("download_timeout"), self._read_timeout),
+            timeout=meta.get("download_timeout"),
             ssl=self.ssl_context,
             allow_redirects=False,
             proxy=proxy and (proxy if "://" in proxy else f"http://{proxy}"),
             proxy_headers=for_proxy,
-            max_field_size=_MAX_HEADER_BYTES,
         ) as answer:
             meta["download_latency"] = time.monotonic() - started
             body = await _read_body(answer, meta.get("download_maxsize", self._max_size))
@@ -87,11 +84,6 @@ class HttpHandler(internals.AiohttpHandler):
         )
         response.headers = received
         return response
-
-
-@lru_cache(maxsize=16)
-def _timeout(whole: float | None, each_read: float | None) -> aiohttp.ClientTimeout:
-    return aiohttp.ClientTimeout(total=whole, sock_connect=each_read, sock_read=each_read)
 
 
 async def _read_body(answer: aiohttp.ClientResponse, limit: int) -> bytes:

@@ -3,7 +3,7 @@
 import asyncio
 import ssl
 from collections.abc import Callable, Iterable, Set
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from http.cookiejar import Cookie
 from ipaddress import ip_address
 from typing import Any
@@ -24,6 +24,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from webmagic_scrapy.bridge.scope import split_domain
 
+_MAX_HEADER_BYTES = 65_536
 _SLOT_META_KEYS = frozenset({"delay", "_delay_deadline", "download_slot"})
 _ip_address = lru_cache(maxsize=1024)(ip_address)
 
@@ -111,14 +112,31 @@ def headers_from(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
     return headers
 
 
+class _Session:
+    """Adds a limit on each read, and room for long headers, to every request."""
+
+    def __init__(self, session: aiohttp.ClientSession, read_timeout: float | None) -> None:
+        self._request, self.close = session.request, session.close
+        self._timeout = lru_cache(maxsize=16)(
+            partial(aiohttp.ClientTimeout, sock_connect=read_timeout, sock_read=read_timeout)
+        )
+
+    def request(self, method: str, url: Any, *, timeout: Any, **options: Any) -> Any:
+        limits = self._timeout(total=getattr(timeout, "total", timeout))
+        return self._request(
+            method, url, timeout=limits, max_field_size=_MAX_HEADER_BYTES, **options
+        )
+
+
 class AiohttpHandler(AiohttpDownloadHandler):
     """Scrapy's handler, with its connection pool and TLS settings laid open."""
 
     experimental = False
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, read_timeout: float | None) -> None:
         super().__init__(crawler)
-        self.session: aiohttp.ClientSession = self._session
+        self.session = _Session(self._session, read_timeout)
+        self._session = self.session  # type: ignore[assignment]
         self.ssl_context: ssl.SSLContext = self._ssl_context
 
     def _extract_proxy_url_with_creds(self, request: Request) -> str | None:

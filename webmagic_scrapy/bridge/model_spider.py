@@ -6,6 +6,7 @@ import copy
 from typing import Any, Self, TypeVar, overload
 
 from webmagic_scrapy.bridge.script import Spider
+from webmagic_scrapy.bridge.session import Session
 from webmagic_scrapy.errors import ConfigurationError
 from webmagic_scrapy.models.mapper import PageMapper
 from webmagic_scrapy.models.processor import ModelPageProcessor, ModelPipeline
@@ -83,6 +84,7 @@ class SimpleHttpClient(JavaNameHints):
     def __init__(self, site: Site | None = None) -> None:
         self.site = site or Site()
         self._proxy_provider: object = None
+        self._session = Session()
 
     def set_proxy_provider(self, provider: object) -> Self:
         self._proxy_provider = provider
@@ -105,7 +107,9 @@ class SimpleHttpClient(JavaNameHints):
 
     def _fetch(self, target: str | Request) -> Page:
         keeper = _PageKeeper(self.site)
-        Spider(keeper).set_proxy_provider(self._proxy_provider).get(target)
+        spider = Spider(keeper).set_proxy_provider(self._proxy_provider)
+        spider.session = self._session  # For its cookies.
+        spider.get(target)
         return keeper.page or Page.of_failure(
             Request(target) if isinstance(target, str) else target
         )

@@ -46,8 +46,8 @@ class Profile:
 
 
 def profile_of(spider: scrapy.Spider, threads: Threads) -> Profile:
-    if describe := getattr(spider, "webmagic_profile", None):
-        profile: Profile = describe()
+    if processing := getattr(spider, "webmagic", None):
+        profile: Profile = processing.profile()
         return profile
 
     async def prepare(seeded: asyncio.Event) -> None:

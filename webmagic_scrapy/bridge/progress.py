@@ -69,9 +69,10 @@ class Progress:
 
     def _summarise(self) -> None:
         line = f"Crawled {self._summary()}"
+        session = getattr(self._crawler.spider, "webmagic_session", None)
         if logger.hasHandlers():
             logger.info(line)
-        elif getattr(self._crawler.spider, "closes_components", True):  # A script with no logging.
+        elif not (session and session.is_visit):  # A script with no logging.
             _show(f"{line}\n")
 
     def _summary(self) -> str:

@@ -104,7 +104,7 @@ class Run:
             self._supervisor.cancel()
         if self._joined:
             self._joined = False
-            await self._begin_stopping().leave(reason, lambda: self._complete(reason))
+            await self._begin_stopping().leave(reason, self._complete(reason))
         self.threads.close()
 
     def _describe_pause(self) -> str:
@@ -140,7 +140,8 @@ class Run:
         logger.info("Batch %d finished: %d done, %d failed", batch.id, batch.done, batch.failed)
         self._crawler.stats.inc_value("webmagic/batches_finished")
         with suppress(AbandonedError):  # Then another worker announces it.
-            await self._components.tell("on_finish", task)
+            if self._profile.closes:
+                await self._components.tell("on_finish", task)
             await self._send(signals.batch_finished, task=task)
             self.worker.announced(batch)
 
@@ -150,9 +151,9 @@ class Run:
         task = replace(self.task, reason=reason)
         for name, count in self.worker.counts.items():
             self._crawler.stats.set_value(f"webmagic/{name}", count)
-        await self._components.tell("on_complete", task)
         await self._send(signals.spider_completed, task=task, reason=reason)
         if self._profile.closes:
+            await self._components.tell("on_complete", task)
             await self._components.close_listeners()
 
     async def _send(self, signal: object, **arguments: Any) -> None:

@@ -39,9 +39,8 @@ def is_public_header(name: str) -> bool:
 class Scope:
     """The registrable domain of ``set_domain``, or else those of the spider's own start URLs."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._start_hosts: set[str] = set()
+    def __init__(self, site: Site, start_hosts: set[str]) -> None:
+        self._site, self._start_hosts = site, start_hosts
         self._domains: set[str] | None = None
         self._warned: set[str] = set()
 
@@ -66,7 +65,7 @@ class Scope:
     def admits(self, host: str) -> bool:
         """Whether ``host`` gets the site's private headers and cookies."""
         if self._domains is None:  # Worked out late, since loading the suffix list takes a while.
-            places = [self._site.domain] if self._site.domain else self._start_hosts
+            places = [self._site.domain] if self._site.domain else list(self._start_hosts)
             self._domains = {registrable_domain(bare_host(place)) for place in places}
         if registrable_domain(host) in self._domains:
             return True

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Self
@@ -10,6 +11,7 @@ from typing import Any, Self
 from webmagic_scrapy.bridge.embedded import EmbeddedCrawl
 from webmagic_scrapy.bridge.process import frozen_heap, is_standalone_script
 from webmagic_scrapy.bridge.scope import bare_host
+from webmagic_scrapy.bridge.session import Session
 from webmagic_scrapy.bridge.site_settings import pause_of
 from webmagic_scrapy.checks import checked_job_name
 from webmagic_scrapy.errors import WebMagicError
@@ -22,6 +24,8 @@ from webmagic_scrapy.schedulers import Failure, QueueScheduler, Scheduler
 from webmagic_scrapy.schedulers.policy import entry_for
 from webmagic_scrapy.schedulers.store import Check
 from webmagic_scrapy.site import Site
+
+_FOR_RUNS = ("WEBMAGIC_RESIDENT", "FEEDS")
 
 
 class SpiderStatus(StrEnum):
@@ -47,6 +51,7 @@ class Spider(JavaNameHints):
         self._crawl: EmbeddedCrawl | None = None
         self._accepting = False
         self._rested_at = 0.0
+        self.session = Session()
         self._lock = threading.RLock()
 
     @classmethod
@@ -69,6 +74,14 @@ class Spider(JavaNameHints):
         return SpiderStatus.RUNNING if self._crawl.running else SpiderStatus.STOPPED
 
     @property
+    def exit_when_complete(self) -> bool:
+        return not self._settings.get("WEBMAGIC_RESIDENT")
+
+    @property
+    def spawn_url(self) -> bool:
+        return bool(self._attributes.get("spawn_url", True))
+
+    @property
     def stats(self) -> dict[str, Any]:
         """Scrapy's stats for the current or last run."""
         return dict(self._crawl.crawler.stats.get_stats()) if self._crawl else {}
@@ -84,14 +97,14 @@ class Spider(JavaNameHints):
 
     @property
     def thread_alive(self) -> int:
-        return self._crawl.spider.run.traffic.in_progress if self._crawl else 0
+        return self._crawl.run.traffic.in_progress if self._crawl else 0
 
     @property
     def failures(self) -> list[Failure]:
         """The job's failed list."""
         if self._crawl is None:
             return []
-        records = self._crawl.spider.run.store.failures(0, 2**31)
+        records = self._crawl.run.store.failures(0, 2**31)
         return [Failure.from_record(record, number) for number, record in records]
 
     def add_url(self, *urls: str) -> Self:
@@ -116,7 +129,16 @@ class Spider(JavaNameHints):
         return self
 
     def set_scheduler(self, scheduler: Scheduler) -> Self:
+        """Requests that a stopped run left in memory move to the new scheduler."""
         self._require_idle()
+        if (
+            self._crawl is not None
+            and type(old := self.scheduler) is QueueScheduler
+            and old is not scheduler
+        ):
+            task = self._crawl.run.task
+            self._added += iter(lambda: old.poll(task), None)
+            old.flush(task)
         self.scheduler = scheduler
         return self
 
@@ -152,7 +174,7 @@ class Spider(JavaNameHints):
     def set_exit_when_complete(self, exits: bool) -> Self:
         self._settings["WEBMAGIC_RESIDENT"] = not exits
         if crawl := self._crawl:
-            crawl.call_soon(lambda: crawl.spider.run.set_resident(not exits))
+            crawl.call_soon(lambda: crawl.run.set_resident(not exits))
         return self
 
     def stop_when_complete(self) -> None:
@@ -177,6 +199,7 @@ class Spider(JavaNameHints):
         with self._lock:
             self._require_idle()
             self._accepting = False
+            self._uuid = self.uuid or "webmagic"  # Or a URL added later would rename the job.
             added, self._added = self._added, []
             self._crawl = self._new_crawl(
                 [*self._starts, *added], self._printing_pipelines(), self._open_for_additions
@@ -206,7 +229,8 @@ class Spider(JavaNameHints):
     def close(self) -> None:
         """Stop, and wait until the components are closed."""
         self.stop()
-        self.join()
+        if not threading.current_thread().name.startswith("webmagic-"):  # It would wait on itself.
+            self.join()
 
     def get(self, url: str | Request) -> Any:
         """One page's results, or None if it failed or was skipped."""
@@ -248,16 +272,20 @@ class Spider(JavaNameHints):
             "start_urls": starts,
             "pipelines": pipelines,
             "listeners": self.spider_listeners,
+            "webmagic_session": self.session,
             "scheduler": None if self._settings_choose_store() else self.scheduler,
         }
         if not visiting:
             return EmbeddedCrawl(attributes, self._settings, on_open)
+        # A copy of the hosts, so that a visit does not widen where later runs send credentials.
+        session = replace(self.session, start_hosts=set(self.session.start_hosts), is_visit=True)
         attributes |= {
             "scheduler": QueueScheduler(),
             "spawn_url": False,
-            "closes_components": False,
+            "webmagic_session": session,
         }
-        return EmbeddedCrawl(attributes, self._settings | {"WEBMAGIC_RESIDENT": False}, on_open)
+        settings = {name: value for name, value in self._settings.items() if name not in _FOR_RUNS}
+        return EmbeddedCrawl(attributes, settings, on_open)
 
     def _settings_choose_store(self) -> bool:
         plain = type(self.scheduler) is QueueScheduler and not self.scheduler.has_own_remover
@@ -274,7 +302,7 @@ class Spider(JavaNameHints):
         with self._lock:
             if self._accepting and self._crawl is not None:
                 try:
-                    self._crawl.spider.run.task.add(*checked)
+                    self._crawl.run.task.add(*checked)
                 except WebMagicError:  # That run has ended, so these wait for the next.
                     self._accepting = False
                 else:

@@ -35,14 +35,16 @@ class SeedMiddleware:
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         spider = cast(ProcessorSpider, self._crawler.spider)
-        worker, seeds = spider.run.worker, spider.run.traffic.seeds
+        worker, seeds = spider.webmagic.run.worker, spider.webmagic.run.traffic.seeds
         assert seeds is not None
         direct = goes_straight_to_store(self._crawler, "process_start", self.process_start)
         async for seed in start:
             while worker.unsent_entries > _MAX_UNSENT:  # Another thread drains it.
                 await asyncio.sleep(0.01)
             if isinstance(seed, scrapy.Request):
-                spider.scope.add_start_host(urlparse_cached(seed).netloc.rpartition("@")[2])
+                spider.webmagic.scope.add_start_host(
+                    urlparse_cached(seed).netloc.rpartition("@")[2]
+                )
             elif isinstance(seed, str | Request):
                 try:
                     entry = seeds.entry_for(seed) if direct else entry_for(seed, Check.SEED)
@@ -50,7 +52,7 @@ class SeedMiddleware:
                     logger.error("Dropped a start request: %s", error)
                     self._crawler.stats.inc_value("webmagic/links/dropped")
                     continue
-                spider.scope.add_start_host(entry.host)
+                spider.webmagic.scope.add_start_host(entry.host)
                 if direct:
                     worker.add([entry])
                     continue

@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Coroutine
+from typing import Any
 
 from scrapy.crawler import Crawler
 
@@ -35,7 +36,7 @@ class Shutdown:
     ) -> None:
         self._engine, self._worker, self._traffic = crawler.engine, worker, traffic
         self._landing, self._components, self._threads = landing, components, threads
-        self._timeout = timeout
+        self._crawler, self._timeout = crawler, timeout
         self._deadline = time.monotonic() + timeout
         self.has_left = False
         worker.take_work(False)
@@ -53,16 +54,14 @@ class Shutdown:
         await self._engine.close_spider_async(mode="fast")
         return await self._drained_by(time.monotonic() + _LAST_WORDS)
 
-    async def leave(self, reason: str, farewell: Callable[[], Awaitable[None]]) -> None:
+    async def leave(self, reason: str, farewell: Coroutine[Any, Any, None]) -> None:
         """Close the components, hand back what is still leased, and then run ``farewell``."""
-        # Slow is not hung: only a worker that was told to stop gives up on its components.
-        patience = self._timeout if reason in ("shutdown", "stopped") else None
         await self._finish_what_is_left()
-        await _within(patience, self._components.close_parts())
+        await self._unless_hung(reason, self._components.close_parts())
         await self._finish_what_is_left()
         self.has_left = True
         await self._threads.call(self._worker.leave, _LAST_WORDS)
-        await _within(patience, farewell())
+        await self._unless_hung(reason, farewell)
 
     async def _drained_by(self, deadline: float) -> bool:
         while internals.requests_in_progress(self._engine):
@@ -87,9 +86,12 @@ class Shutdown:
     def _time_left(self) -> float:
         return max(self._deadline - time.monotonic(), TICK)
 
-
-async def _within(patience: float | None, work: Awaitable[None]) -> None:
-    try:
-        await asyncio.wait_for(work, patience)
-    except TimeoutError:
-        logger.warning("A component did not close within WEBMAGIC_STOP_TIMEOUT.")
+    async def _unless_hung(self, reason: str, work: Coroutine[Any, Any, None]) -> None:
+        """Slow is not hung: only a worker that has been told to stop gives up on its components."""
+        task = asyncio.create_task(work)
+        while not task.done() and reason != "stopped" and self._crawler.crawling:
+            await asyncio.wait([task], timeout=TICK)
+        try:
+            await asyncio.wait_for(task, self._timeout)
+        except TimeoutError:
+            logger.warning("A component did not close within WEBMAGIC_STOP_TIMEOUT.")

@@ -18,6 +18,8 @@ _DEFAULTS = {
     "WEBMAGIC_THREADS": 1,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DOWNLOAD_MAXSIZE": 64 * 1024 * 1024,
+    # Or a retry would be answered by the cached failure.
+    "HTTPCACHE_IGNORE_HTTP_CODES": sorted(RetryPolicy.statuses),
     "FEED_EXPORT_ENCODING": "utf-8",
     # Scrapy's DEBUG writes out every page and item, which costs as much as crawling them.
     "LOG_LEVEL": "INFO",

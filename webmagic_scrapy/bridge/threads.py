@@ -56,6 +56,10 @@ class Threads:
             if timeout.expired():
                 raise AbandonedError from None
             raise
+        except asyncio.CancelledError as error:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            raise _as_exception(error) from error  # The user's code awaited a cancelled task.
         finally:
             self._timeouts.discard(timeout)
 
@@ -155,12 +159,17 @@ class Threads:
                 continue
             if error is None:
                 future.set_result(result)
-            elif isinstance(error, Exception) and not isinstance(error, StopIteration):
-                future.set_exception(error)
-            else:  # These would end the event loop or hang the future; they cost only their page.
-                wrapped = RuntimeError(f"{error!r} was raised")
-                wrapped.__cause__ = error
-                future.set_exception(wrapped)
+            else:
+                future.set_exception(_as_exception(error))
+
+
+def _as_exception(error: BaseException) -> Exception:
+    """Anything else would end the event loop or hang a task, and should cost only its page."""
+    if isinstance(error, Exception) and not isinstance(error, StopIteration):
+        return error
+    wrapped = RuntimeError(f"{error!r} was raised")
+    wrapped.__cause__ = error
+    return wrapped
 
 
 def _identity(function: Callable[..., Any]) -> object:

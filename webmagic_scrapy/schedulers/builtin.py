@@ -3,17 +3,19 @@
 import threading
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from webmagic_scrapy.errors import ConfigurationError
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.schedulers.custom import (
     BloomFilterDuplicateRemover,
     DuplicateRemovedScheduler,
     HashSetDuplicateRemover,
     Scheduler,
+    Screened,
     ThroughScheduler,
-    through_remover,
 )
 from webmagic_scrapy.schedulers.member import Exchanger, Member
 from webmagic_scrapy.schedulers.payloads import decode_request
@@ -24,6 +26,7 @@ from webmagic_scrapy.schedulers.sqlite_store import MemoryStore, SqliteStore
 from webmagic_scrapy.schedulers.store import (
     Addition,
     Check,
+    Entry,
     Exchange,
     Outcome,
     Reply,
@@ -32,7 +35,7 @@ from webmagic_scrapy.schedulers.store import (
 )
 from webmagic_scrapy.task import Task
 
-_HAND_DRIVEN_METHODS = ("push", "push_when_no_duplicate", "poll")
+_PUSH_METHODS = ("push", "push_when_no_duplicate")
 
 
 class StoreScheduler(DuplicateRemovedScheduler):
@@ -43,6 +46,7 @@ class StoreScheduler(DuplicateRemovedScheduler):
         self._members: dict[str, Member] = {}
         self._polled: dict[int, tuple[Request, str]] = {}
         self._lock = threading.RLock()
+        self._pushed: list[Request] | None = None
 
     @abstractmethod
     def _open_store(self, job: str) -> Store: ...
@@ -60,10 +64,28 @@ class StoreScheduler(DuplicateRemovedScheduler):
             self.push_when_no_duplicate(request, task)
 
     def push_when_no_duplicate(self, request: Request, task: Task) -> None:
-        entry = entry_for(
-            request, Check.NONE if self.has_own_remover else Check.LINK, request.depth
-        )
-        self._send(task, Exchange(additions=[Addition([entry])]))
+        with self._lock:
+            if self._pushed is not None:
+                self._pushed.append(request)
+                return
+        check = Check.NONE if self.has_own_remover else Check.LINK
+        self._send(task, Exchange(additions=[Addition([entry_for(request, check, request.depth)])]))
+
+    def screen(self, entry: Entry, task: Task) -> list[Entry]:
+        """What is left of a spider's entry after ``push``, which a subclass may have overridden."""
+        pushed: list[Request] = []
+        with self._lock:
+            self._pushed = pushed
+            try:
+                self.push(decode_request(entry.payload), task)
+            finally:
+                self._pushed = None
+        kept = [entry_for(request, entry.check, request.depth) for request in pushed]
+        if entry.check is Check.ONCE:
+            return [
+                each._replace(fingerprint=each.fingerprint or entry.fingerprint) for each in kept
+            ]
+        return [each._replace(fingerprint=b"") for each in kept] if self.has_own_remover else kept
 
     def poll(self, task: Task) -> Request | None:
         """Lease the next request. Unless ``clean_item`` follows, it will be delivered again."""
@@ -150,14 +172,28 @@ def store_for(
     scheduler: Scheduler, task: Task, poll_every: float
 ) -> tuple[Store, Exchanger | None]:
     """The store that a worker uses for this scheduler, and the user's logic in front of it."""
-    if isinstance(scheduler, StoreScheduler) and all(
-        getattr(type(scheduler), name) is getattr(StoreScheduler, name)
-        for name in _HAND_DRIVEN_METHODS
-    ):
-        store, remover = scheduler.store(task.uuid), scheduler.duplicate_remover
-        if remover is None or not scheduler.has_own_remover:
-            return store, None
-        return store, through_remover(store.exchange, remover, task)
-    store = MemoryStore(task.uuid)
-    store.kind = type(scheduler).__name__
-    return store, ThroughScheduler(store.exchange, scheduler, task, poll_every)
+    kind = type(scheduler)
+    if not isinstance(scheduler, StoreScheduler) or kind.poll is not StoreScheduler.poll:
+        return _front_for(scheduler, task, poll_every)
+    store = scheduler.store(task.uuid)
+    own_push = any(
+        getattr(kind, name) is not getattr(StoreScheduler, name) for name in _PUSH_METHODS
+    )
+    if own_push or scheduler.has_own_remover:
+        return store, Screened(store.exchange, partial(scheduler.screen, task=task))
+    return store, None
+
+
+def _front_for(scheduler: Scheduler, task: Task, poll_every: float) -> tuple[Store, Exchanger]:
+    if isinstance(scheduler, StoreScheduler) and scheduler.store(task.uuid).durable:
+        raise ConfigurationError(
+            f"{type(scheduler).__name__} overrides poll, but workers lease from a shared store "
+            "directly. Override only push, or write a DuplicateRemovedScheduler of your own."
+        )
+    # Kept on the scheduler, so that retries and failures last from one run to the next.
+    fronts: dict[str, ThroughScheduler] = vars(scheduler).setdefault("_fronts", {})
+    front = fronts.setdefault(task.uuid, ThroughScheduler(scheduler, task, poll_every))
+    front.task = task
+    if isinstance(scheduler, StoreScheduler):
+        front.end_batch = scheduler.store(task.uuid).flush
+    return front.store, front

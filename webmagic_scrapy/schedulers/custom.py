@@ -1,10 +1,16 @@
 """A user's own WebMagic-style scheduler or duplicate remover, and how each plugs in."""
 
+import logging
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from threading import Lock
 from typing import Self
 
+import orjson
+
+from webmagic_scrapy.checks import hide_passwords
 from webmagic_scrapy.errors import InvalidRequestError
 from webmagic_scrapy.naming import JavaNameHints
 from webmagic_scrapy.request import Request
@@ -12,8 +18,11 @@ from webmagic_scrapy.schedulers.failures import Failure
 from webmagic_scrapy.schedulers.member import Exchanger
 from webmagic_scrapy.schedulers.payloads import decode_request
 from webmagic_scrapy.schedulers.policy import entry_for, fingerprint_of
+from webmagic_scrapy.schedulers.sqlite_store import MemoryStore
 from webmagic_scrapy.schedulers.store import Addition, Check, Entry, Exchange, Outcome, Reply
 from webmagic_scrapy.task import Task
+
+logger = logging.getLogger(__name__)
 
 
 class Scheduler(JavaNameHints, ABC):
@@ -83,49 +92,66 @@ class DuplicateRemovedScheduler(Scheduler):
     def push_when_no_duplicate(self, request: Request, task: Task) -> None: ...
 
 
-def through_remover(exchange: Exchanger, remover: DuplicateRemover, task: Task) -> Exchanger:
-    """Let the remover judge duplicates in the store's place."""
+@contextmanager
+def _rejecting(entry: Entry, message: Exchange) -> Iterator[None]:
+    """An exception in the user's code costs only this request, which goes on the failed list."""
+    try:
+        yield
+    except Exception as error:
+        url = orjson.loads(entry.payload)["url"]
+        logger.exception("The scheduler raised on %s", hide_passwords(url))
+        failure = Failure.of(error, entry.payload, url=url, priority=entry.priority)
+        message.rejects.append(failure.to_record())
 
-    def judged(entries: list[Entry]) -> list[Entry]:
-        kept = []
-        for entry in entries:
-            if entry.check not in (Check.LINK, Check.SEED) or not entry.fingerprint:
-                kept.append(entry)
-            elif not remover.is_duplicate(decode_request(entry.payload), task):
-                kept.append(entry._replace(fingerprint=b""))
-        return kept
 
-    def screened_exchange(message: Exchange) -> Reply:
-        # In place, so that an exchange repeated after an outage is not judged twice.
-        message.additions = [
-            each._replace(entries=judged(each.entries)) for each in message.additions
-        ]
-        return exchange(message)
+class Screened:
+    """Shows each new request to the user's ``push`` or duplicate remover before the store."""
 
-    return screened_exchange
+    def __init__(self, exchange: Exchanger, screen: Callable[[Entry], list[Entry]]) -> None:
+        self._exchange, self._screen = exchange, screen
+        self._screened: Exchange | None = None
+
+    def __call__(self, message: Exchange) -> Reply:
+        if message is not self._screened:  # It is repeated after an outage.
+            self._screened = message
+            for addition in message.additions:
+                entries, addition.entries[:] = list(addition.entries), []
+                for entry in entries:
+                    with _rejecting(entry, message):
+                        addition.entries.extend(self._screen(entry))
+        return self._exchange(message)
 
 
 class ThroughScheduler:
     """Keeps waiting requests in the user's scheduler, and leases, retries and failures in ours."""
 
-    def __init__(self, exchange: Exchanger, scheduler: Scheduler, task: Task, poll_every: float):
-        self._exchange, self._scheduler, self._task = exchange, scheduler, task
-        self._poll_every = poll_every
+    def __init__(self, scheduler: Scheduler, task: Task, poll_every: float) -> None:
+        self._scheduler, self.task, self._poll_every = scheduler, task, poll_every
+        self.store = MemoryStore(task.uuid)
+        self.store.kind = type(scheduler).__name__
+        self.end_batch: Callable[[], object] = lambda: None
+        self._ended = 0
         self._polled: dict[str | bytes, list[Request]] = {}
         self._leased: dict[str, str | bytes] = {}
 
     def __call__(self, message: Exchange) -> Reply:
         for addition in message.additions:
             for entry in addition.entries:
-                self._scheduler.push(decode_request(entry.payload), self._task)
+                with _rejecting(entry, message):
+                    self._scheduler.push(decode_request(entry.payload), self.task)
         for settlement in message.settlements:
             payload = self._leased.pop(settlement.token)
             if settlement.outcome in (Outcome.DONE, Outcome.FAILED):
                 self._clean(payload)
         entries, drained = self._poll(message)
         seeding = message.seeding or not drained
-        reply = self._exchange(replace(message, additions=[Addition(entries)], seeding=seeding))
+        reply = self.store.exchange(
+            replace(message, additions=[Addition(entries)], seeding=seeding)
+        )
         self._leased.update((lease.token, lease.payload) for lease in reply.leases)
+        if reply.notice and reply.notice.id != self._ended:
+            self._ended = reply.notice.id
+            self.end_batch()
         added = [len(addition.entries) for addition in message.additions]
         due = self._poll_every if reply.due is None else min(reply.due, self._poll_every)
         return replace(reply, added=added, due=due)
@@ -133,7 +159,7 @@ class ThroughScheduler:
     def _poll(self, message: Exchange) -> tuple[list[Entry], bool]:
         entries: list[Entry] = []
         while len(entries) < message.wanted:
-            if (request := self._scheduler.poll(self._task)) is None:
+            if (request := self._scheduler.poll(self.task)) is None:
                 return entries, True
             try:
                 entry = entry_for(request, Check.NONE, request.depth)._replace(fingerprint=b"")
@@ -147,7 +173,7 @@ class ThroughScheduler:
     def _clean(self, payload: str | bytes) -> None:
         requests = self._polled[payload]
         if clean_item := getattr(self._scheduler, "clean_item", None):
-            clean_item(self._task, requests[0])
+            clean_item(self.task, requests[0])
         del requests[0]
         if not requests:
             del self._polled[payload]

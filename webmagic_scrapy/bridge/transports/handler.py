@@ -68,7 +68,7 @@ class TransportsHandler(BaseDownloadHandler):
             return request.render
         if _is_users_own(self._spider.downloader):
             return cast(Downloader, self._spider.downloader)
-        return None if request.binary_content else self._spider.site.render
+        return None if request.binary_content else self._spider.webmagic.site.render
 
     def _provider_for(self, request: Request) -> ProxyProvider | None:
         for client in (request.downloader, self._spider.downloader):
@@ -103,7 +103,7 @@ def renderer_class() -> type[Renderer]:
         from webmagic_scrapy.bridge.transports.browser.renderer import Renderer
     except ModuleNotFoundError as error:
         raise ConfigurationError(
-            f"Rendering needs {error.name}. Run: pip install 'webmagic-scrapy[render]'"
+            f"Rendering needs {error.name}. In a clone, run: pip install '.[render]'"
         ) from None
     return Renderer
 

@@ -30,7 +30,7 @@ class OwnDownloaders:
     async def download(
         self, downloader: Downloader, request: scrapy.Request, own: Request
     ) -> Response:
-        run, name = self._spider.run, type(downloader).__name__
+        run, name = self._spider.webmagic.run, type(downloader).__name__
         await self._introduce(downloader)
         request.meta["dont_redirect"] = True  # As in WebMagic, that is the downloader's business.
         limit = request.meta.get("download_timeout")
@@ -52,7 +52,7 @@ class OwnDownloaders:
         if not hasattr(downloader, "set_thread"):
             return
         if id(downloader) not in self._introductions:
-            run = self._spider.run
+            run = self._spider.webmagic.run
             told = run.threads.call(downloader.set_thread, run.options.worker.slots)
             self._introductions[id(downloader)] = asyncio.create_task(told)
         await asyncio.shield(self._introductions[id(downloader)])
@@ -63,7 +63,7 @@ class OwnDownloaders:
         response = finished_response(request, url, page.status_code, page.headers, content)
         if page.raw_text is None and page.bytes:
             labelled = copy.copy(page.request).set_charset(page.charset or page.request.charset)
-            decoded = page_of(response, labelled, self._spider.site)
+            decoded = page_of(response, labelled, self._spider.webmagic.site)
             page.charset, page.raw_text = decoded.charset, decoded.raw_text
         carrier = response.replace(cls=_PageResponse)
         carrier.webmagic_page = page

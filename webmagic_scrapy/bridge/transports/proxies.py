@@ -61,7 +61,7 @@ class ProxyLoans:
                 loan.outcome.set_status_code(407)
                 raise DownloadFailedError(f"{loan.proxy.url} refused the user and password")
             response = await self._unpacked(request, response)
-            loan.outcome = page_of(response, own, self._spider.site)
+            loan.outcome = page_of(response, own, self._spider.webmagic.site)
         except BaseException:
             await self._give_back(loan)
             raise
@@ -77,7 +77,7 @@ class ProxyLoans:
         await asyncio.gather(*self._late_returns)
 
     async def _borrow(self, provider: ProxyProvider, own: Request) -> _Loan | None:
-        run = self._spider.run
+        run = self._spider.webmagic.run
         proxy = await run.threads.call(provider.get_proxy, own, run.task)
         if proxy is None:
             return None
@@ -113,7 +113,7 @@ class ProxyLoans:
             task.add_done_callback(self._late_returns.discard)
 
     async def _give_back(self, loan: _Loan) -> None:
-        run = self._spider.run
+        run = self._spider.webmagic.run
         try:
             if tell := getattr(loan.provider, "return_proxy", None):
                 await run.threads.call(tell, loan.proxy, loan.outcome, run.task)

@@ -22,10 +22,11 @@ def set_up(spider: ProcessorSpider, settings: BaseSettings) -> None:
     for downloader in (spider.downloader, *spider.downloaders):
         if downloader is not None:
             downloader_name(downloader)  # For requests that another process queued.
-    if spider.site.render is not None:
+    if spider.webmagic.site.render is not None:
         renderer_class()  # Without the extra, stop now rather than fail every page.
     if any(
-        way is not None for way in (spider.site.render, spider.downloader, spider.proxy_provider)
+        way is not None
+        for way in (spider.webmagic.site.render, spider.downloader, spider.proxy_provider)
     ):
         settings.setdefault_in_component_priority_dict(
             "DOWNLOADER_MIDDLEWARES", TransportsMiddleware, 950

@@ -34,7 +34,7 @@ class Visit:
     ) -> None:
         self._request, self._options, self._tab = request, options, tab
         self._credentials = Credentials(spider, request, tab)
-        site, settings, meta = spider.site, spider.settings, request.meta
+        site, settings, meta = spider.webmagic.site, spider.settings, request.meta
         self._accepted = accepted_statuses(site, settings)
         self._max_size: int = meta.get("download_maxsize", settings.getint("DOWNLOAD_MAXSIZE"))
         self._charset = getattr(meta.get(REQUEST_KEY), "charset", None) or site.charset
