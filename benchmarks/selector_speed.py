@@ -64,8 +64,10 @@ def html_page(size: int) -> str:
         ),
     )
     return (
-        "<!DOCTYPE html><html><head><title>Posts</title></head>"
-        f'<body><div id="main">{"".join(posts)}</div></body></html>'
+        "<!DOCTYPE html><html><head><title>Posts</title>"
+        f"<script>var total = {len(posts)};</script></head>"
+        f'<body><div id="main">{"".join(posts)}</div>'
+        '<div class="pager">Page 1</div></body></html>'
     )
 
 
@@ -84,6 +86,14 @@ def _ours(text: str) -> Html:
 
 def _theirs(text: str) -> parsel.Selector:
     return parsel.Selector(text)
+
+
+def _regex_job(pattern: str) -> Job:
+    return Job(
+        html_page,
+        lambda text: _ours(text).regex(pattern).all(),
+        lambda text: _theirs(text).re(f"(?s){pattern}"),
+    )
 
 
 JOBS = {
@@ -130,16 +140,12 @@ JOBS = {
             for post in _theirs(text).xpath("//div[@class='post']")
         ],
     ),
-    "`regex`, whole page": Job(
-        html_page,
-        lambda text: _ours(text).regex(r'href="(/post/\d+)').all(),
-        lambda text: _theirs(text).re(r'href="(/post/\d+)'),
-    ),
-    "`regex`, whole page, across tags": Job(
-        html_page,
-        lambda text: _ours(text).regex(r'<span class="date">(.*?)</span>').all(),
-        lambda text: _theirs(text).re(r'<span class="date">(.*?)</span>'),
-    ),
+    "`regex`, whole page": _regex_job(r'href="(/post/\d+)'),
+    "`regex`, whole page, across tags": _regex_job(r'<span class="date">(.*?)</span>'),
+    "`regex`, whole page, attribute": _regex_job(r'href="([^"]+)"'),
+    "`regex`, whole page, script": _regex_job(r"var total = (\d+);"),
+    "`regex`, whole page, one block": _regex_job(r'<div class="pager">.*?Page (\d+).*?</div>'),
+    "`regex`, whole page, every block": _regex_job(r'<div class="post".*?<b>(.*?)</b>'),
     "`json_path`": Job(
         json_page,
         lambda text: Json(text).json_path("$.data.posts[*].title").all(),

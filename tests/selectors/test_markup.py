@@ -20,6 +20,7 @@ from webmagic_scrapy.selectors import Html
         ),
         ("<div><script>a<b</script></div>", "<div>\n <script>a<b</script>\n</div>"),
         ("<svg viewBox=1><path/></svg>", '<svg viewbox="1">\n <path />\n</svg>'),
+        ("<p>a&#13;b</p>", "<p>a b</p>"),
         ("<x-y>a</x-y>", "<x-y>\n a\n</x-y>"),
     ],
 )

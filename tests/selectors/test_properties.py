@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from unittest import mock
 
 import pytest
@@ -18,6 +19,7 @@ from webmagic_scrapy.selectors import (
     compile_java_regex,
     markup,
 )
+from webmagic_scrapy.selectors.stdlib_regex import stdlib_equivalent
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 
@@ -89,6 +91,20 @@ def test_any_input_is_answered_or_refused(select, selectors, data):
 @given(st.text(min_size=1).filter(lambda text: r"\E" not in text))
 def test_quoted_text_matches_itself(text):
     assert compile_java_regex(rf"\Q{text}\E").fullmatch(text)
+
+
+@seeded
+@given(
+    soup(
+        r"a i I k \d \w \s . [^a] [a-i] [\w-] ( ) (a|) (?: | * + ? *? ++ {1,2} \. é (?-i) (?u)", 6
+    ),
+    soup("a A i I İ \u0131 k \u212a 1 . - é É \r", 8),
+)
+def test_both_regex_engines_find_the_same(pattern, text):
+    with suppress(SelectorSyntaxError):
+        compiled = compile_java_regex(pattern, re.IGNORECASE | re.DOTALL)
+        if simple := stdlib_equivalent(compiled):
+            assert simple.findall(text) == compiled.findall(text)
 
 
 @seeded

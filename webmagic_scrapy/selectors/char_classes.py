@@ -3,6 +3,7 @@
 import regex
 
 LINE_ENDS = r"\n\r\x85\u2028\u2029"
+FOLDS_TO_ASCII = "\u0130\u0131\u017f\u212a"  # The engine takes these for cases of i, s and k.
 SHORTHAND_LETTERS = "dDhHsSvVwW"
 
 _ASCII = {

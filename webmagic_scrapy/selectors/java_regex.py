@@ -9,6 +9,7 @@ import regex
 
 from webmagic_scrapy.selectors.regex_translator import RegexTranslator, longest_group_number
 from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS, Scanner
+from webmagic_scrapy.selectors.stdlib_regex import stdlib_equivalent
 
 JavaPattern: TypeAlias = regex.Pattern[str]
 JavaMatch: TypeAlias = regex.Match[str]
@@ -17,6 +18,8 @@ _PLAIN_TEXT = re.compile(r"[^\\$]+")
 _GROUP_REFERENCE = re.compile(r"\{([A-Za-z][A-Za-z0-9]*)}|[0-9]")
 # The engine lets other threads run during a search. For a short text the switch costs far more.
 _LONG_TEXT = 50_000
+# Beyond this, skipping ahead to a literal gains the regex module more than its slow start costs.
+_SHORT_TEXT = 200
 
 
 @lru_cache(maxsize=CACHED_SELECTORS)
@@ -27,10 +30,14 @@ def compile_java_regex(pattern: str, flags: int = 0) -> JavaPattern:
     """
     translated = RegexTranslator(pattern, flags).translate()
     try:
-        # Version 1 has Java's nested sets. Java has no folding of one letter to two.
-        return regex.compile(f"(?-f:{translated})", regex.VERSION1, cache_pattern=False)
+        return compile_translated(translated)
     except regex.error as error:
         raise Scanner("regex", pattern).error(str(error).partition(" at position")[0]) from None
+
+
+def compile_translated(translated: str) -> JavaPattern:
+    # Version 1 has Java's nested sets. Java has no folding of one letter to two.
+    return regex.compile(f"(?-f:{translated})", regex.VERSION1, cache_pattern=False)
 
 
 def search(pattern: JavaPattern, text: str) -> JavaMatch | None:
@@ -56,13 +63,18 @@ def find_all(pattern: JavaPattern, text: str) -> list[JavaMatch]:
 def find_groups(pattern: JavaPattern, group: int, texts: list[str]) -> list[str]:
     """One group of every match in the texts; None where it took no part."""
     if group == pattern.groups <= 1:
-        find = pattern.findall
-        groups = [
-            g for text in texts for g in find(text, None, None, False, len(text) > _LONG_TEXT)
-        ]
+        groups = _findall(pattern, texts)
         if "" not in groups:  # findall cannot tell an empty group from an unused one.
             return groups
     return [found[group] for text in texts for found in find_all(pattern, text)]
+
+
+def _findall(pattern: JavaPattern, texts: list[str]) -> list[str]:
+    longest = max(map(len, texts), default=0)
+    if longest < _SHORT_TEXT and (simple := stdlib_equivalent(pattern)):
+        return [group for text in texts for group in simple.findall(text)]
+    concurrent = longest > _LONG_TEXT
+    return [group for text in texts for group in pattern.findall(text, concurrent=concurrent)]
 
 
 def replace_all(pattern: JavaPattern, replacement: str, text: str) -> str:

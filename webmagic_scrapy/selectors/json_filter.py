@@ -36,7 +36,8 @@ def _same_type(left: Any, right: Any) -> bool:
 
 def _ordering(compare: Comparison) -> Comparison:
     return lambda left, right: (
-        type(left) in (str, *NUMBERS) and _same_type(left, right) and compare(left, right)
+        ((type(left) in NUMBERS and type(right) in NUMBERS) or type(left) is type(right) is str)
+        and compare(left, right)
     )
 
 

@@ -11,6 +11,8 @@ from webmagic_scrapy.selectors.tags import (
     DATA,
     KEEP_WHITESPACE,
     ONE_LINE,
+    ONE_LINE_INLINE,
+    PLAIN_ONE_LINE,
     VOID,
 )
 from webmagic_scrapy.selectors.tree import JAVA_SPACE, Root, keeps_whitespace
@@ -24,17 +26,18 @@ _LINE_STARTS = ["\n" + " " * depth for depth in range(_DEEPEST_INDENT + 1)]
 # Markup that jsoup and turbohtml print alike: ordinary attributes, and only inline tags inside.
 _NAME = f"href|class|(?!(?:{'|'.join(BOOLEAN_ATTRIBUTES)})=)[a-z-]++"  # The commonest come first.
 _ATTRIBUTES = f'(?: (?:{_NAME})="[^"&]*+(?:&amp;[^"&]*+)*+")*+'
-_MAY_BE_PLAIN = ONE_LINE - DATA - {"iframe"}
-_INLINE = "|".join(sorted(_MAY_BE_PLAIN - BLOCK - {"br"}, key=len))
+_INLINE = "|".join(sorted(ONE_LINE_INLINE, key=len))
 _PLAIN_LINE = re.compile(
-    rf"<\w++{_ATTRIBUTES}>(?! )(?:[^<]++|<(?:{_INLINE}){_ATTRIBUTES}>|</\w++>(?!\Z))*+(?<! )</\w++>"
+    rf"<[a-z1-6]++{_ATTRIBUTES}>(?! )[^<]*+"
+    rf"(?:<(?:/[a-z]++>(?!\Z)|(?:{_INLINE}){_ATTRIBUTES}>)[^<]*+)*+"
+    r"(?<! )</[a-z1-6]++>"
 )
 
 
 def outer_html(node: Root) -> str:
     if not isinstance(node, Element):
         return inner_html(node)
-    if node.tag in _MAY_BE_PLAIN and (line := _plain_line(node)):
+    if node.tag in PLAIN_ONE_LINE and (line := _plain_line(node)):
         return line
     return _printed([node], "", keeps_whitespace(node.parent))
 
@@ -46,15 +49,29 @@ def inner_html(node: Root) -> str:
     return _printed(node, tag, keeps_whitespace(node))
 
 
+def nested_html(element: Element, depth: int) -> str:
+    """The element as it stands in the printing of what lies ``depth`` levels above it."""
+    return _printed([element], "", keeps_whitespace(element.parent), min(depth, _DEEPEST_INDENT))
+
+
+def compact_html(node: Root) -> str:
+    """As the C engine prints it, but with the identifiers of the doctype, which that leaves out."""
+    if isinstance(node, Element):
+        return node.html
+    return "".join([c.html if isinstance(c, Element) else _other_node(c, "") for c in node])
+
+
 def _plain_line(element: Element) -> str:
     """The element as the C engine prints it, if that is how jsoup would. Otherwise ""."""
     line = element.html
-    return line if line.isprintable() and "  " not in line and _PLAIN_LINE.fullmatch(line) else ""
+    if not line.isprintable() or "  " in line or ("&" in line and "&#13;" in line):
+        return ""
+    return line if _PLAIN_LINE.fullmatch(line) else ""
 
 
-def _printed(nodes: Iterable[Node], parent: str, verbatim: bool) -> str:
+def _printed(nodes: Iterable[Node], parent: str, verbatim: bool, depth: int = 0) -> str:
     pieces: list[str] = []
-    _print_siblings(nodes, parent, 0, verbatim, pieces.append)
+    _print_siblings(nodes, parent, depth, verbatim, pieces.append)
     return "".join(pieces).strip(JAVA_SPACE)
 
 
@@ -79,7 +96,7 @@ def _print_siblings(
                 write(_empty_element(node, tag))
             elif tag in DATA:
                 write(f"<{tag}{_attributes(node)}>{node.text}</{tag}>")
-            elif tag in _MAY_BE_PLAIN and shallow and (line := _plain_line(node)):
+            elif tag in PLAIN_ONE_LINE and shallow and (line := _plain_line(node)):
                 write(line)
             else:
                 write(f"<{tag}{_attributes(node)}>")

@@ -6,6 +6,7 @@ one pattern ignore the case of ASCII letters only, and still use Unicode propert
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 from webmagic_scrapy.selectors import char_classes
 from webmagic_scrapy.selectors.char_classes import LINE_ENDS, char_range, escape_char
@@ -16,6 +17,7 @@ MAX_REPEATS = 100_000
 
 _FLAG_LETTERS = {re.IGNORECASE: "i", re.DOTALL: "s", re.MULTILINE: "m", re.VERBOSE: "x"}
 _FLAGS = re.compile(r"\?([idmsuxU]*)(?:-([idmsuxU]*))?([:)])")
+_SPECIAL_GROUPS = ("?=", "?!", "?<=", "?<!", "?>")
 _GROUP_NAME = re.compile(r"<([A-Za-z][A-Za-z0-9]*)>")
 _NUMBERED_REFERENCE = re.compile(r"\\([1-9])")
 _QUANTIFIER = re.compile(r"(?:[*+?]|\{([0-9]{1,9})(?:,([0-9]{0,9}))?})([?+]?)")
@@ -39,9 +41,30 @@ def longest_group_number(scanner: Scanner, number: int, groups: int) -> int:
     return number
 
 
+class Piece(NamedTuple):
+    """A character, class or anchor, as translated, and how it repeats."""
+
+    atom: str
+    quantifier: str
+    literal: str  # The character, if the atom is one.
+
+    @property
+    def is_optional(self) -> bool:
+        return self.quantifier.startswith(("*", "?", "{0"))
+
+    @property
+    def is_greedy(self) -> bool:
+        """Whether it takes as many as it can, having a choice."""
+        is_fixed = self.quantifier.strip("{}").isdigit()
+        return bool(self.quantifier) and not is_fixed and not self.quantifier[1:].endswith("?")
+
+
 class RegexTranslator:
     def __init__(self, pattern: str, flags: int) -> None:
-        self.atoms: list[str] = []  # Each character, class and anchor, as translated.
+        self.pieces: list[Piece] = []
+        # Whether the pattern is just its pieces in order, each of which takes characters.
+        self.is_sequence = True
+        self._literals: dict[str, str] = {}  # By atom.
         self._scanner = Scanner("regex", pattern)
         self._flags = {letter for flag, letter in _FLAG_LETTERS.items() if flags & flag}
         self._groups = 0
@@ -60,6 +83,7 @@ class RegexTranslator:
         while self._skip_ignored() or not (scanner.done or scanner.sees(")")):
             if not self._quoting and scanner.take("|"):
                 pieces.append("|")
+                self.is_sequence = False
             else:
                 pieces.append(self._repeated_atom())
         return "".join(pieces)
@@ -87,19 +111,30 @@ class RegexTranslator:
         outer_repeats, self._repeats = self._repeats, 1
         if not self._quoting and scanner.take("("):
             atom = self._group()
-        elif self._quoting or not (atom := self._back_reference()):
+            quantifier = self._quantifier() if atom else ""
+            self.is_sequence &= not quantifier and not atom.startswith(_SPECIAL_GROUPS, 1)
+        elif not self._quoting and (atom := self._back_reference()):
+            quantifier = self._quantifier()
+            self.is_sequence = False
+        else:
             atom = self._atom()
-            self.atoms.append(atom)
-        if atom and not self._skip_ignored() and (quantifier := scanner.match(_QUANTIFIER)):
-            least = int(quantifier[1] or 1)
-            if quantifier[2] and int(quantifier[2]) < least:
-                raise scanner.error("the repeat range is backwards", quantifier.start())
-            self._repeats *= max(least, 1)
-            if self._repeats > MAX_REPEATS:
-                raise scanner.over_limit(f"{MAX_REPEATS:,} required repeats")
-            atom += quantifier[0]
+            quantifier = self._quantifier()
+            self.pieces.append(Piece(atom, quantifier, self._literals.get(atom, "")))
+            self.is_sequence &= not atom.startswith(("(?:", "(?>"))  # Anchors, \X and \R.
         self._repeats = max(self._repeats, outer_repeats)
-        return atom
+        return atom + quantifier
+
+    def _quantifier(self) -> str:
+        scanner = self._scanner
+        if self._skip_ignored() or not (quantifier := scanner.match(_QUANTIFIER)):
+            return ""
+        least = int(quantifier[1] or 1)
+        if quantifier[2] and int(quantifier[2]) < least:
+            raise scanner.error("the repeat range is backwards", quantifier.start())
+        self._repeats *= max(least, 1)
+        if self._repeats > MAX_REPEATS:
+            raise scanner.over_limit(f"{MAX_REPEATS:,} required repeats")
+        return quantifier[0]
 
     def _atom(self) -> str:
         scanner = self._scanner
@@ -138,9 +173,10 @@ class RegexTranslator:
         return rf"(?:(?={line_end}?\Z){self._not_inside_line_end})"
 
     def _literal(self, char: str) -> str:
-        if char.isascii() and char.isalpha() and "i" in self._flags:
-            return f"(?i:{char})"
-        return self._fold_unicode(escape_char(char))
+        folds = char.isascii() and char.isalpha() and "i" in self._flags
+        atom = f"(?i:{char})" if folds else self._fold_unicode(escape_char(char))
+        self._literals[atom] = char
+        return atom
 
     def _fold_unicode(self, atom: str) -> str:
         return f"(?i:{atom})" if "i" in self._flags and self._flags & {"u", "U"} else atom
@@ -153,7 +189,7 @@ class RegexTranslator:
             if change[3] == ")":
                 return ""
             opening = "?:"
-        elif not (opening := scanner.take("?=", "?!", "?<=", "?<!", "?>")):
+        elif not (opening := scanner.take(*_SPECIAL_GROUPS)):
             self._groups += 1
             if scanner.take("?"):
                 name = scanner.require(_GROUP_NAME, "a group such as (?:...) or (?<name>...)")[1]

@@ -60,8 +60,7 @@ class Selectable(JavaNameHints, ABC):
         return self._search(SmartContentSelector(), "smart_content")
 
     def regex(self, pattern: str, group: int | None = None) -> "Selectable":
-        selector = RegexSelector(pattern, group)
-        return PlainText(selector.select_from_all(self._texts_for(selector)))
+        return PlainText(self._matches(RegexSelector(pattern, group)))
 
     def replace(self, pattern: str, replacement: str) -> "Selectable":
         return self.select_list(ReplaceSelector(pattern, replacement))
@@ -91,8 +90,8 @@ class Selectable(JavaNameHints, ABC):
             raise SelectorError("A regex group took no part in its match, so there is no text")
         return texts
 
-    def _texts_for(self, selector: RegexSelector) -> list[str]:
-        return self._texts()
+    def _matches(self, selector: RegexSelector) -> list[str]:
+        return selector.select_from_all(self._texts())
 
     def __bool__(self) -> bool:
         return self.match()
@@ -211,8 +210,13 @@ class HtmlNode(Selectable):
             return PlainText(map(as_text, found))
         return HtmlNode(found, self._base)
 
-    def _texts_for(self, selector: RegexSelector) -> list[str]:
-        return [root.html for root in self._roots] if selector.ignores_layout else self.all()
+    def _matches(self, selector: RegexSelector) -> list[str]:
+        results: list[str] = []
+        for root in self._roots:
+            if (found := selector.select_unprinted(root)) is None:
+                return super()._matches(selector)
+            results += found
+        return results
 
 
 class Html(HtmlNode):
@@ -238,6 +242,11 @@ class Html(HtmlNode):
         if self._editable or not self._printed:
             self._printed = outer_html(self._roots[0])
         return self._printed
+
+    def _matches(self, selector: RegexSelector) -> list[str]:
+        if self._printed and not self._editable:
+            return selector.select_list(self._printed)
+        return super()._matches(selector)
 
     @property
     def document(self) -> Document:

@@ -15,10 +15,10 @@ from webmagic_scrapy.selectors.java_regex import (
 )
 from webmagic_scrapy.selectors.json_path import compile_json_path
 from webmagic_scrapy.selectors.json_text import parse_json
+from webmagic_scrapy.selectors.regex_shortcut import shortcut_for
 from webmagic_scrapy.selectors.standard_xpath import as_text
 from webmagic_scrapy.selectors.tree import Found, Root, parse_html
 from webmagic_scrapy.selectors.urls import resolve_urls
-from webmagic_scrapy.selectors.word_patterns import ignores_layout
 from webmagic_scrapy.selectors.xpath import compile_xpath
 
 _TABLE_PART = re.compile(r"<(t[rdh])[ >].*</\1>", re.S)
@@ -125,10 +125,10 @@ class RegexSelector(Selector):
     def select_list(self, text: str) -> list[str]:
         return self.select_from_all([text])
 
-    @property
-    def ignores_layout(self) -> bool:
-        """Whether it finds the same in HTML however that is indented."""
-        return ignores_layout(self._source, _REGEX_FLAGS)
+    def select_unprinted(self, root: Root) -> list[str] | None:
+        """The results in an element's printed form, if they can be had without printing it."""
+        shortcut = shortcut_for(self._source, _REGEX_FLAGS)
+        return shortcut.find_groups(root, self._group) if shortcut else None
 
     def select_from_all(self, texts: list[str]) -> list[str]:
         return find_groups(self._pattern, self._group, texts)

@@ -32,6 +32,10 @@ KEEP_WHITESPACE = _names("plaintext pre textarea title")
 # Their content is data: it is printed as it is, and is no part of any text.
 DATA = _names("script style")
 
+# One-line tags whose text turbohtml escapes as jsoup does, and those of them that start no line.
+PLAIN_ONE_LINE = ONE_LINE - DATA - {"iframe"}
+ONE_LINE_INLINE = PLAIN_ONE_LINE - BLOCK - {"br"}
+
 BOOLEAN_ATTRIBUTES = _names(
     """allowfullscreen async autofocus checked compact declare default defer disabled
     formnovalidate hidden inert ismap itemscope multiple muted nohref noresize noshade novalidate

@@ -1,0 +1,112 @@
+"""Answers a regex on an element without pretty-printing it, where the answer is sure to be equal.
+
+Pretty-printing runs in Python and costs several times the parse. turbohtml's compact printing is
+nearly free, and differs only in whitespace, in a few spellings and inside a few elements. So the
+compact form is searched, and its matches stand if no difference can have touched them:
+
+- A pattern that stays within a word never meets whitespace.
+- Any other must match at every place where it could start in either form, read nothing beyond
+  those matches, and match only markup that both forms print alike.
+- Failing that, one that starts with a tag is tried on just those elements, pretty-printed.
+"""
+
+from functools import lru_cache
+
+from turbohtml import Element, Namespace
+
+from webmagic_scrapy.selectors import markup, regex_shape, shared_markup
+from webmagic_scrapy.selectors.java_regex import (
+    JavaMatch,
+    JavaPattern,
+    compile_translated,
+    find_all,
+    find_groups,
+    search,
+)
+from webmagic_scrapy.selectors.printed_excerpts import print_elements_at
+from webmagic_scrapy.selectors.regex_translator import Piece, RegexTranslator
+from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS
+from webmagic_scrapy.selectors.tree import Root
+
+
+class Shortcut:
+    """For a pattern that stays within a word, and so is its own ``start``."""
+
+    def __init__(self, pieces: list[Piece], start: str) -> None:
+        self._start = compile_translated(start)
+        self._tells_case = regex_shape.tells_non_ascii_case(pieces)
+        self._obstacles = [
+            obstacle
+            for obstacle, spellings in shared_markup.SPELLINGS.items()
+            if any(_can_start_in(self._start, spelling) for spelling in spellings)
+        ]
+
+    def find_groups(self, root: Root, group: int) -> list[str] | None:
+        """One group of every match, or None if only the pretty-printed form can tell."""
+        if isinstance(root, Element) and root.namespace is not Namespace.HTML:
+            return None
+        if any(search(self._start, part) for part in shared_markup.irregular_parts(root)):
+            return None
+        compact = markup.compact_html(root)
+        if any(obstacle in compact for obstacle in self._obstacles):
+            return None
+        if self._tells_case and shared_markup.has_non_ascii_name(compact):
+            return None
+        return self._search(root, compact, group)
+
+    def _search(self, root: Root, compact: str, group: int) -> list[str] | None:
+        return find_groups(self._start, group, [compact])
+
+
+class _CheckedShortcut(Shortcut):
+    """For a pattern that can meet whitespace, whose matches are therefore checked."""
+
+    def __init__(self, pieces: list[Piece], start: str, pattern: str) -> None:
+        super().__init__(pieces, start)
+        # A start that is no match shows as an empty one.
+        self._attempt = compile_translated(rf"{pattern}|{start}\K")
+        # jsoup does not escape a tag that stands in an attribute.
+        self._escaped_start = compile_translated(f"&lt;{start[1:]}") if start[0] == "<" else None
+
+    def _search(self, root: Root, compact: str, group: int) -> list[str] | None:
+        if self._escaped_start and "&" in compact and search(self._escaped_start, compact):
+            return None
+        attempts = find_all(self._attempt, compact)
+        excerpts = [found[0] for found in attempts]
+        if all(excerpts) and shared_markup.printed_alike(excerpts, compact):
+            return [found[group] for found in attempts]
+        matches = self._search_elements(root, compact) if self._escaped_start else None
+        return None if matches is None else [found[group] for found in matches]
+
+    def _search_elements(self, root: Root, compact: str) -> list[JavaMatch] | None:
+        starts = [found.start() for found in self._start.finditer(compact, overlapped=True)]
+        if (elements := print_elements_at(starts, root, compact)) is None:
+            return None
+        matches: list[JavaMatch] = []
+        for printed in elements:
+            attempts = find_all(self._attempt, printed)
+            # What fails here might match by reading on past the element.
+            if not (attempts and all(found[0] for found in attempts)):
+                return None
+            matches += attempts
+        return matches
+
+
+@lru_cache(maxsize=CACHED_SELECTORS)
+def shortcut_for(pattern: str, flags: int) -> Shortcut | None:
+    """None for a pattern that always needs the pretty-printed form."""
+    translator = RegexTranslator(pattern, flags)
+    translated = translator.translate()
+    pieces = translator.pieces
+    if all(map(regex_shape.stays_in_word, pieces)):
+        # An empty match can lie between two spaces.
+        return None if compile_translated(translated).search(" ") else Shortcut(pieces, translated)
+    if translator.is_sequence and regex_shape.reads_only_its_match(pieces):
+        start = regex_shape.loose_start(pieces)
+        return _CheckedShortcut(pieces, start, translated) if start else None
+    return None
+
+
+def _can_start_in(start: JavaPattern, text: str) -> bool:
+    found = start.search(text, partial=True)
+    return found is not None and found.start() < len(text)
