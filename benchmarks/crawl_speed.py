@@ -136,6 +136,7 @@ def run(contender: Contender, site: str, pages: int) -> Result:
             "BENCH_SITE": site,
             "BENCH_PAGES": str(pages),
             "PYTHONPATH": str(HERE),
+            "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",  # Or Scrapy would go online for the list.
         }
         feeds = [folder / f"items-{number}.jsonl" for number in range(contender.workers)]
         processes, seconds = [], 0.0
@@ -185,7 +186,7 @@ def measure(shapes: list[str], pages: int, repeats: int = 1, only: str = "") -> 
 
 def table(results: list[Result]) -> str:
     lines = [
-        "| Site | Crawler | Pages per CPU second | Against the site's first row | Redis's own CPU |",
+        "| Site | Crawler | Pages per CPU second | Against the first | Redis's own CPU |",
         "| --- | --- | ---: | ---: | ---: |",
     ]
     for result in results:

@@ -66,7 +66,7 @@ def machine(repeats: int) -> str:
     )
     return (
         f"Measured on {os.cpu_count()} cores of {model[1] if model else platform.machine()}, with "
-        f"Python {platform.python_version()},\n{versions}. Each figure is the best of {repeats} runs."
+        f"Python {platform.python_version()},\n{versions}. Best of {repeats} runs."
     )
 
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +7,9 @@ from tests.opensearch import opensearch  # noqa: F401
 from tests.support.crawl import Crawls
 from tests.support.redis_server import RedisProcess
 from tests.support.site import LoopbackSite
+
+# Or Scrapy's own cookie middleware would try to download the public suffix list.
+os.environ["TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS"] = ""
 
 settings.register_profile(
     "seeded",

@@ -5,6 +5,7 @@ import itertools
 import time
 
 import pytest
+from scrapy.downloadermiddlewares.retry import RetryMiddleware
 
 from tests.crawl.helpers import Script, follow, quick_site
 from tests.support.site import Answer, page, redirect
@@ -35,6 +36,7 @@ def test_a_passing_fault_is_retried_and_a_lasting_one_reported_once(site):
         (quick_site().set_retry_times(1).set_cycle_retry_times(3), {}, 4),
         (quick_site().set_retry_times(3), {"RETRY_TIMES": 1}, 2),
         (quick_site(), {"RETRY_ENABLED": False}, 1),
+        (quick_site(), {"DOWNLOADER_MIDDLEWARES": {type("Own", (RetryMiddleware,), {}): 550}}, 3),
     ],
 )
 def test_how_many_tries(site, options, settings, tries):

@@ -113,6 +113,23 @@ def test_credentials_do_not_follow_a_middlewares_rewrite(site, other_site):
     assert (hit.headers["Authorization"], hit.headers["Cookie"]) == (None, None)
 
 
+def test_a_middleware_may_refresh_the_sites_token(site):
+    site.routes["/"] = lambda hit: (
+        page("in") if hit.headers["X-Token"] == "new" else Answer("", 401)
+    )
+
+    class Refresh:
+        def process_response(self, request, response):
+            if response.status == 401:
+                return request.replace(headers={"X-Token": "new"})
+            return response
+
+    options, middlewares = quick_site().add_header("X-Token", "old"), {Refresh: 500}
+    assert Script(site.url(), site=options, DOWNLOADER_MIDDLEWARES=middlewares).run().titles == [
+        "in"
+    ]
+
+
 def test_headers_and_cookies_added_during_the_crawl_take_effect(site, other_site):
     site.routes["*"], other_site.routes["*"] = page("", "/next", other_site.url()), page()
     options = quick_site()

@@ -327,6 +327,13 @@ def test_a_resumed_feed_in_batches_overwrites_none_of_its_files(crawls, site):
     assert len({item["title"] for file in files for item in crawls.lines(file.name)}) == 13
 
 
+def test_crawler_process_runs_our_spider(crawls, site):
+    site.routes["/"] = page()
+    crawls.write(SPIDER)
+    crawls.run(*start_at(site), FORCE_CRAWLER_PROCESS=True)
+    assert crawls.events("finish") == [[1, 1, 0]]
+
+
 def test_spider_arguments_may_have_any_name(crawls, site):
     site.routes["/"] = page()
     crawls.write(SPIDER + "    async def start(self):\n        yield self.site + self.run")
@@ -372,7 +379,7 @@ class Hanging:
         ITEM_PIPELINES={"spider.Hanging": 1},
     )
     wait_until(lambda: crawls.events("hanging"))
-    crawl.interrupt().finish(timeout=60)
+    assert "Spider closed (shutdown)" in crawl.interrupt().finish(timeout=60).log
     assert (crawls.events("finish"), crawls.events("complete")) == ([], ["shutdown"])
     crawls.run("-o", "items.jsonl", JOBDIR="job")
     assert crawls.lines("items.jsonl") == [{"title": "only"}]

@@ -57,6 +57,10 @@ def test_get_follows_no_links_and_closes_nothing(site):
         "1",
     ]
     assert len(site.hits) == 4
+    closed = []
+    processor.close = lambda: closed.append(True)
+    spider.close()
+    assert closed == [True]
 
 
 def test_test_runs_the_pipelines_on_just_those_pages(site):

@@ -103,3 +103,10 @@ def test_awaiting_a_cancelled_task_costs_only_that_page(site):
         await future
 
     assert Script(site.url(), process=process).run().causes == ["RuntimeError"]
+
+
+def test_a_processor_can_slow_the_crawl_down(site):
+    site.routes["*"], options = "", quick_site()
+    starts = site.url("/1"), site.url("/2")
+    Script(*starts, process=lambda page: options.set_sleep_time(300) and None, site=options).run()
+    assert site.hits[1].time - site.hits[0].time >= 0.3

@@ -36,7 +36,6 @@ from webmagic_scrapy.bridge.shortcuts import (
 )
 from webmagic_scrapy.bridge.spider import ProcessorSpider
 from webmagic_scrapy.bridge.transports.set_up import set_up as set_up_transports
-from webmagic_scrapy.errors import ConfigurationError
 
 
 class Addon:
@@ -82,8 +81,6 @@ def _opts_in(settings: BaseSettings) -> bool:
 
 
 def _set_up_queue(spider: Spider, settings: BaseSettings) -> None:
-    if "asyncio" not in (settings["TWISTED_REACTOR"] or "asyncio").lower():
-        raise ConfigurationError("This spider needs asyncio: remove the TWISTED_REACTOR setting.")
     if not _names_our_scheduler(settings):
         settings.set("SCHEDULER", ScrapyScheduler, "cmdline")
     if is_inspection(spider, settings):

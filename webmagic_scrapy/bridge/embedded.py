@@ -37,7 +37,10 @@ _running: set["EmbeddedCrawl"] = set()
 
 class EmbeddedCrawl:
     def __init__(
-        self, attributes: dict[str, Any], settings: dict[str, Any], on_open: Callable[[], None]
+        self,
+        attributes: dict[str, Any],
+        settings: dict[str, Any],
+        on_open: Callable[[], object] = object,
     ) -> None:
         merged = Settings()
         merged.setdict(_SETTINGS | _reactor_settings(), "addon")

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Mapping
 from itertools import count
+from mmap import mmap
 from pathlib import Path
 from typing import Any, cast
 from weakref import WeakSet
@@ -24,7 +25,6 @@ logger = logging.getLogger(__name__)
 
 _LINE_FORMATS = ("jsonlines", "jsonl", "jl", "csv")
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*\Z)")
-_TAIL_BLOCK = 65536
 
 
 class DurableFeedExporter(FeedExporter):
@@ -73,7 +73,7 @@ def _prepare(storage: FileFeedStorage, *, by_line: bool, resumed: bool) -> None:
         earlier = path.exists() and path.stat().st_size > 0
         if resumed and earlier and by_line:
             logger.info("Adding to %s, since this worker continues a batch.", path)
-            _drop_torn_line(path)
+            _drop_torn_line(path, b"\r\n" if path.suffix == ".csv" else b"\n")
             storage.write_mode = "ab"
         elif resumed and earlier:
             aside = next(p for n in count(1) if not (p := Path(f"{path}.{n}")).exists())
@@ -86,18 +86,13 @@ def _prepare(storage: FileFeedStorage, *, by_line: bool, resumed: bool) -> None:
             storage.write_mode = "ab"
 
 
-def _drop_torn_line(path: Path) -> None:
+def _drop_torn_line(path: Path, line_end: bytes) -> None:
     """A kill may cut the last item short. That one was not acknowledged, and comes again."""
     with path.open("rb+") as file:
-        size = end = file.seek(0, 2)
-        while end > 0:
-            start = file.seek(max(end - _TAIL_BLOCK, 0))
-            whole_lines = file.read(end - start).rfind(b"\n") + 1
-            end = start + whole_lines
-            if whole_lines:
-                break
-        if end < size:
-            file.truncate(end)
+        with mmap(file.fileno(), 0) as content:
+            last, size = content.rfind(line_end), len(content)
+        if 0 <= last < size - len(line_end):
+            file.truncate(last + len(line_end))
 
 
 class TextCsvExporter(CsvItemExporter):

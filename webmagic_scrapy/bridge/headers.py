@@ -15,6 +15,7 @@ from webmagic_scrapy.bridge.spider import ProcessorSpider
 
 COOKIE_LINE_KEY = "_webmagic_cookie_line"
 """The meta key for cookies that go out as written, beside any from the jar."""
+_ADDED_KEY = "_webmagic_private_headers"
 
 
 class SiteHeadersMiddleware:
@@ -30,24 +31,27 @@ class SiteHeadersMiddleware:
         private = self._add_public_headers(request)
         own = request.meta.get(REQUEST_KEY)
         own_headers, own_cookies = (own.headers, own.cookies) if own else ({}, {})
-        if not (private or own_headers or own_cookies):
+        earlier = request.meta.get(_ADDED_KEY, {})
+        if not (private or own_headers or own_cookies or earlier):
             return
         host = urlparse_cached(request).hostname or ""
         first_host = bare_host(own.url) if own else host
-        # A copy made for a redirect, or by a middleware, carries what was meant for another host.
-        if COOKIE_LINE_KEY in request.meta or "redirect_urls" in request.meta:
-            for name in (*private, *own_headers):
-                if not is_public_header(name):
-                    request.headers.pop(name, None)
-            if host != first_host and registrable_domain(first_host) != registrable_domain(host):
-                own_headers = own_cookies = {}
+        # A copy made for a redirect, or by a middleware, has what was meant for an earlier host.
+        for name, value in earlier.items():
+            if request.headers.get(name) == value.encode():
+                del request.headers[name]
+        if host != first_host and registrable_domain(first_host) != registrable_domain(host):
+            own_headers = own_cookies = {}
         site_headers = private if private and self._scope.admits(host) else {}
+        added = request.meta[_ADDED_KEY] = {}
         cookie_line = None
         for name, value in (*own_headers.items(), *site_headers.items()):
             if name.lower() == "cookie":
                 cookie_line = cookie_line or value
-            elif not is_public_header(name) and (name.lower() != "host" or host == first_host):
-                request.headers.setdefault(name, value)
+            elif is_public_header(name) or (name.lower() == "host" and host != first_host):
+                continue
+            elif request.headers.setdefault(name, value) == [value.encode()]:
+                added[name] = value
         if own_cookies and not self._site.disable_cookie_management:
             # As in WebMagic, a request with cookies of its own does not use the jar.
             pairs = [f"{name}={value}" for name, value in own_cookies.items()]
@@ -55,7 +59,7 @@ class SiteHeadersMiddleware:
             request.meta["dont_merge_cookies"] = True
         request.meta[COOKIE_LINE_KEY] = cookie_line
         if cookie_line:
-            request.headers["Cookie"] = cookie_line
+            request.headers["Cookie"] = added["Cookie"] = cookie_line
 
     def _add_public_headers(self, request: scrapy.Request) -> dict[str, str]:
         """Return the other headers. The site is read each time, since a login may change it."""

@@ -50,6 +50,18 @@ def start_is_exhausted(engine: ExecutionEngine) -> bool:
     return engine._start is None
 
 
+def is_dropping_downloads(engine: ExecutionEngine) -> bool:
+    return engine._stop_mode == "fast"
+
+
+def cancel_items(engine: ExecutionEngine) -> None:
+    """Cancel the tasks that carry items through Scrapy's pipelines, so that their requests end."""
+    for task in asyncio.all_tasks():
+        frame = getattr(task.get_coro(), "cr_frame", None)
+        if frame and getattr(frame.f_locals.get("callable_"), "__self__", None) is engine.scraper:
+            task.cancel()
+
+
 def spider_middleware_methods(engine: ExecutionEngine, name: str) -> list[Callable[..., Any]]:
     return [method for method in engine.scraper.spidermw.methods[name] if method is not None]
 

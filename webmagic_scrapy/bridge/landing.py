@@ -27,7 +27,7 @@ class Landing:
         components: Components,
         stats: StatsCollector,
         retries: RetryPolicy,
-        pause: float,
+        pause: Callable[[], float],
         halt: Callable[[str], None],
     ) -> None:
         self._worker, self._components, self._stats = worker, components, stats
@@ -56,8 +56,8 @@ class Landing:
         task.add_done_callback(self.tasks.discard)
 
     def _vacate(self, flight: Flight) -> None:
-        if self._pause and not flight.ignored:
-            asyncio.get_running_loop().call_later(self._pause, self._worker.vacate)
+        if (pause := self._pause()) and not flight.ignored:
+            asyncio.get_running_loop().call_later(pause, self._worker.vacate)
         else:
             self._worker.vacate()
 
@@ -102,6 +102,8 @@ class Landing:
 
     def _settle(self, flight: Flight) -> None:
         claim = flight.claim
+        if marks := claim.end_redirects(done=flight.error is None):
+            self._worker.add(marks, claim)
         if flight.error is None:
             self._stats.inc_value("webmagic/ignored" if flight.ignored else "webmagic/done")
             parts = tuple(flight.spent_parts)
@@ -110,7 +112,7 @@ class Landing:
                 self._pipeline_failures = 0
             return
         failure = claim.failure(flight.error)
-        detail = "" if failure.error == failure.cause else f": {failure.error}"
+        detail = "" if failure.error in ("", failure.cause) else f": {failure.error}"
         logger.error("Failed %s (%s%s)", hide_passwords(claim.url), failure.cause, detail)
         self._stats.inc_value("webmagic/failed")
         self._stats.inc_value(f"webmagic/failed/{failure.cause}")

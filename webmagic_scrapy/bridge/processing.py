@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 import scrapy
+from scrapy.downloadermiddlewares.retry import RetryMiddleware
 from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 
@@ -28,6 +29,7 @@ from webmagic_scrapy.pipelines.page_model import PageModelPipeline
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.results import ResultItems
 from webmagic_scrapy.roles import PageProcessor
+from webmagic_scrapy.schedulers.policy import RetryPolicy
 from webmagic_scrapy.site import Site
 
 if TYPE_CHECKING:
@@ -44,6 +46,8 @@ class Processing:
         for java_name in ("getSite", "get_site"):
             if callable(getattr(type(spider.processor), java_name, None)):
                 raise ConfigurationError(f"Give the processor a site attribute, not {java_name}().")
+        if isinstance(getattr(spider, "site", None), Site):
+            raise ConfigurationError("The site attribute belongs on the processor, not the spider.")
         self.site: Site = getattr(spider.processor, "site", None) or Site()
         if not isinstance(self.site, Site):
             raise ConfigurationError(f"The processor's site is {self.site!r}, not a Site.")
@@ -87,6 +91,7 @@ class Processing:
         if is_inspection(spider, settings):  # A look at a page must not store, notify or dequeue.
             spider.pipelines, spider.listeners, spider.scheduler = (), (), None
         self._build_outputs()
+        has_own = spider.crawler.get_downloader_middleware(RetryMiddleware)  # Or tries multiply.
         sources = [spider.downloader, *spider.downloaders, spider.proxy_provider]
         return Profile(
             prepare=self._prepare,
@@ -97,7 +102,10 @@ class Processing:
             pipelines=spider.pipelines,
             closing_order=[*sources, spider.processor, *spider.pipelines],
             closes=not self.session.is_visit,
-            retries=site_settings.retry_policy_of(site, settings),
+            retries=RetryPolicy(times=0)
+            if has_own
+            else site_settings.retry_policy_of(site, settings),
+            fronts=self.session.fronts,
             pause=site_settings.pause_of(site, settings),
             poll_every=int(spider.empty_sleep_time) / 1000,
             accepted_statuses=self._accepted_statuses,

@@ -17,6 +17,7 @@ from webmagic_scrapy.bridge import internals
 from webmagic_scrapy.bridge.options import read, redis_scheduler_from_settings
 from webmagic_scrapy.bridge.threads import Threads
 from webmagic_scrapy.schedulers import Scheduler
+from webmagic_scrapy.schedulers.builtin import Fronts
 from webmagic_scrapy.schedulers.policy import RetryPolicy
 from webmagic_scrapy.schedulers.store import Batch
 from webmagic_scrapy.site import Site
@@ -39,7 +40,8 @@ class Profile:
     closing_order: Sequence[object] = ()
     closes: bool = True
     retries: RetryPolicy = field(default_factory=lambda: RetryPolicy(times=0))
-    pause: float = 0.0
+    pause: Callable[[], float] = float
+    fronts: Fronts = field(default_factory=dict)
     poll_every: float = 1.0
     accepted_statuses: frozenset[int] | None = None
     resident: bool = False

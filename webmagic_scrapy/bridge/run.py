@@ -20,7 +20,7 @@ from webmagic_scrapy.bridge.landing import Landing
 from webmagic_scrapy.bridge.options import Options, scheduler_from_settings
 from webmagic_scrapy.bridge.process import tune_scrapy_process
 from webmagic_scrapy.bridge.profile import profile_of
-from webmagic_scrapy.bridge.shutdown import TICK, Shutdown
+from webmagic_scrapy.bridge.shutdown import LAST_WORDS, TICK, Shutdown
 from webmagic_scrapy.bridge.start_key import StartKey
 from webmagic_scrapy.bridge.task_queue import WorkerQueue
 from webmagic_scrapy.bridge.threads import AbandonedError, Threads
@@ -46,7 +46,9 @@ class Run:
         self.options = Options.from_settings(crawler.settings, crawler.spider.name)
         self.task = Task(self.options.job, profile.site)
         self._scheduler = profile.scheduler or scheduler_from_settings(crawler.settings)
-        self.store, plug_in = store_for(self._scheduler, self.task, profile.poll_every)
+        self.store, plug_in = store_for(
+            self._scheduler, self.task, profile.poll_every, profile.fronts
+        )
         self.worker = Worker(self.store, self.options.worker, self._report, plug_in)
         self.task.queue = WorkerQueue(self.worker, self.store)
         closing_order = [*profile.closing_order, self._scheduler] if profile.closes else []
@@ -80,7 +82,7 @@ class Run:
             "Job %r: store %s%s, threads %d, pause %s, robots.txt %s",
             self.task.uuid,
             self.store.kind,
-            " (resuming a batch)" if self.resumed else "",
+            " (resuming a batch)" if self.worker.reply.batch.total and self.resumed else "",
             self.options.worker.slots,
             self._describe_pause(),
             "obeyed" if self._crawler.settings.getbool("ROBOTSTXT_OBEY") else "ignored",
@@ -110,7 +112,7 @@ class Run:
     def _describe_pause(self) -> str:
         if delay := self._crawler.settings.getfloat("DOWNLOAD_DELAY"):
             return f"{delay:g} s between requests to a host"
-        return f"{self._profile.pause * 1000:g} ms"
+        return f"{self._profile.pause() * 1000:g} ms"
 
     def _report(self, update: Update) -> None:
         with suppress(RuntimeError):  # The loop has closed, after a forced stop.
@@ -188,7 +190,8 @@ class Run:
                 await asyncio.sleep(TICK)
         finally:
             starting.cancel()
-        if not await self._begin_stopping().drain():  # A Scrapy component hangs.
+        if not await self._begin_stopping().drain():
+            await asyncio.sleep(LAST_WORDS)  # Closing cancels this, unless a Scrapy part hangs.
             await self.close("shutdown")
             await self._crawler.stop_async(mode="force")
 
@@ -203,6 +206,8 @@ class Run:
                 self._start_key = StartKey(self.store, self._spider, self.traffic.queued_form)
                 await self.threads.call(self._start_key.start)
             await self._seeded.wait()
+            while self.traffic.has_requests_outside_queue():  # They are seeding too.
+                await asyncio.sleep(TICK)
         except Exception as error:
             logger.error("Stopping before taking any work: %s", error, exc_info=error)
             self._halt("start_error")

@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 from twisted.internet.defer import Deferred
 
+from webmagic_scrapy.bridge.process import has_running_loop
 from webmagic_scrapy.bridge.run import Run
 from webmagic_scrapy.errors import ConfigurationError
 
@@ -28,6 +29,8 @@ class ScrapyScheduler(BaseScheduler):
             raise ConfigurationError(
                 'This scheduler needs ADDONS = {"webmagic_scrapy.Addon": 500}.'
             )
+        if not has_running_loop():
+            raise ConfigurationError("This spider needs asyncio: remove TWISTED_REACTOR.")
         return cls(crawler)
 
     def open(self, spider: scrapy.Spider) -> Deferred[None]:

@@ -50,6 +50,7 @@ class Spider(JavaNameHints):
         self._first_host: str | None = None
         self._crawl: EmbeddedCrawl | None = None
         self._accepting = False
+        self._left_open = False
         self._rested_at = 0.0
         self.session = Session()
         self._lock = threading.RLock()
@@ -65,7 +66,8 @@ class Spider(JavaNameHints):
     @property
     def uuid(self) -> str | None:
         domain = self.site.domain
-        return self._uuid or (domain and bare_host(domain)) or self._first_host
+        chosen = self._settings.get("WEBMAGIC_JOB") or self._uuid
+        return chosen or (domain and bare_host(domain)) or self._first_host
 
     @property
     def status(self) -> SpiderStatus:
@@ -200,10 +202,14 @@ class Spider(JavaNameHints):
             self._require_idle()
             self._accepting = False
             self._uuid = self.uuid or "webmagic"  # Or a URL added later would rename the job.
-            added, self._added = self._added, []
-            self._crawl = self._new_crawl(
-                [*self._starts, *added], self._printing_pipelines(), self._open_for_additions
-            )
+            added: list[str | Request] = []
+            # Workers of a job add their first requests only once between them. Later ones are new.
+            if self._crawl is None:
+                added, self._added = self._added, []
+            self._left_open = False
+            self.session.start_hosts.update(entry_for(t, Check.SEED).host for t in self._added)
+            attributes = self._attributes_for([*self._starts, *added], self._printing_pipelines())
+            self._crawl = EmbeddedCrawl(attributes, self._settings, self._open_for_additions)
         try:
             self._crawl.start()
         except BaseException:
@@ -231,6 +237,9 @@ class Spider(JavaNameHints):
         self.stop()
         if not threading.current_thread().name.startswith("webmagic-"):  # It would wait on itself.
             self.join()
+        if self._left_open and self.status is not SpiderStatus.RUNNING:  # By get or test.
+            self._left_open = False
+            self._visit([], self.pipelines, closing=True)
 
     def get(self, url: str | Request) -> Any:
         """One page's results, or None if it failed or was skipped."""
@@ -246,27 +255,36 @@ class Spider(JavaNameHints):
         """Send these pages through the processor and the pipelines, and follow no link."""
         self._visit(urls, self._printing_pipelines())
 
-    def _visit(self, targets: Iterable[str | Request], pipelines: list[Pipeline]) -> None:
-        crawl = self._new_crawl(self._checked(targets), pipelines, lambda: None, visiting=True)
-        # Each thread's last pause is not waited out, so calls in a loop owe it here.
-        time.sleep(max(self._rested_at - time.monotonic(), 0))
+    def _visit(
+        self, targets: Iterable[str | Request], pipelines: list[Pipeline], *, closing: bool = False
+    ) -> None:
+        """Crawl just these pages, apart from the job's queue."""
+        # A copy of the hosts, so that a visit does not widen where later runs send credentials.
+        hosts = {*self.session.start_hosts, *([self._first_host or ""] if closing else [])}
+        attributes = self._attributes_for(self._checked(targets), pipelines) | {
+            "webmagic_session": replace(self.session, start_hosts=hosts, is_visit=not closing),
+            "scheduler": QueueScheduler(),
+            "spawn_url": False,
+        }
+        settings = {name: value for name, value in self._settings.items() if name not in _FOR_RUNS}
+        crawl = EmbeddedCrawl(attributes, settings)
+        if not closing:
+            # Each thread's last pause is not waited out, so calls in a loop owe it here.
+            time.sleep(max(self._rested_at - time.monotonic(), 0))
+            self._left_open = True
         crawl.start()
         crawl.join()
-        self._rested_at = time.monotonic() + pause_of(self.site, crawl.crawler.settings)
+        self._rested_at = time.monotonic() + pause_of(self.site, crawl.crawler.settings)()
         crawl.raise_if_failed()
 
     def _printing_pipelines(self) -> list[Pipeline]:
         has_feed = "FEEDS" in self._settings or "ITEM_PIPELINES" in self._settings
         return self.pipelines if self.pipelines or has_feed else [ConsolePipeline()]
 
-    def _new_crawl(
-        self,
-        starts: list[str | Request],
-        pipelines: list[Pipeline],
-        on_open: Any,
-        visiting: bool = False,
-    ) -> EmbeddedCrawl:
-        attributes = self._attributes | {
+    def _attributes_for(
+        self, starts: list[str | Request], pipelines: list[Pipeline]
+    ) -> dict[str, Any]:
+        return self._attributes | {
             "name": self.uuid or "webmagic",
             "processor": self.processor,
             "start_urls": starts,
@@ -275,17 +293,6 @@ class Spider(JavaNameHints):
             "webmagic_session": self.session,
             "scheduler": None if self._settings_choose_store() else self.scheduler,
         }
-        if not visiting:
-            return EmbeddedCrawl(attributes, self._settings, on_open)
-        # A copy of the hosts, so that a visit does not widen where later runs send credentials.
-        session = replace(self.session, start_hosts=set(self.session.start_hosts), is_visit=True)
-        attributes |= {
-            "scheduler": QueueScheduler(),
-            "spawn_url": False,
-            "webmagic_session": session,
-        }
-        settings = {name: value for name, value in self._settings.items() if name not in _FOR_RUNS}
-        return EmbeddedCrawl(attributes, settings, on_open)
 
     def _settings_choose_store(self) -> bool:
         plain = type(self.scheduler) is QueueScheduler and not self.scheduler.has_own_remover

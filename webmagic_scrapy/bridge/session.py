@@ -7,6 +7,8 @@ from typing import Any
 
 from scrapy.http.cookies import CookieJar
 
+from webmagic_scrapy.schedulers.builtin import Fronts
+
 
 @dataclass
 class Session:
@@ -16,5 +18,6 @@ class Session:
     """The site's cookies that each jar has been given, by host."""
     cookie_lock: Lock = field(default_factory=Lock)
     """Crawls of one session may run side by side."""
+    fronts: Fronts = field(default_factory=dict)
     is_visit: bool = False
     """``get`` or ``test``: no batch of the job's, and no end for its components."""

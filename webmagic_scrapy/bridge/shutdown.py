@@ -18,7 +18,7 @@ from webmagic_scrapy.schedulers.worker import Worker
 logger = logging.getLogger(__name__)
 
 TICK = 0.1
-_LAST_WORDS = 3.0
+LAST_WORDS = 3.0
 
 
 class Shutdown:
@@ -42,17 +42,15 @@ class Shutdown:
         worker.take_work(False)
 
     async def drain(self) -> bool:
-        """Give pages in progress their time, then cut them off. False if some outlast even that."""
-        if await self._drained_by(self._deadline):
-            return True
-        logger.warning(
-            "Handing back %d requests that did not end within WEBMAGIC_STOP_TIMEOUT.",
-            self._traffic.in_progress,
-        )
-        self._traffic.abandon()
-        self._threads.abandon()
-        await self._engine.close_spider_async(mode="fast")
-        return await self._drained_by(time.monotonic() + _LAST_WORDS)
+        """Give pages in progress their time. Returns False if some had to be cut off."""
+        while internals.requests_in_progress(self._engine):
+            self._traffic.sweep()
+            self._components.flush_soon()
+            if time.monotonic() >= self._deadline:
+                await self._cut_off()
+                return False
+            await asyncio.sleep(TICK)
+        return True
 
     async def leave(self, reason: str, farewell: Coroutine[Any, Any, None]) -> None:
         """Close the components, hand back what is still leased, and then run ``farewell``."""
@@ -60,17 +58,17 @@ class Shutdown:
         await self._unless_hung(reason, self._components.close_parts())
         await self._finish_what_is_left()
         self.has_left = True
-        await self._threads.call(self._worker.leave, _LAST_WORDS)
+        await self._threads.call(self._worker.leave, LAST_WORDS)
         await self._unless_hung(reason, farewell)
 
-    async def _drained_by(self, deadline: float) -> bool:
-        while internals.requests_in_progress(self._engine):
-            if time.monotonic() >= deadline:
-                return False
-            self._traffic.sweep()
-            self._components.flush_soon()
-            await asyncio.sleep(TICK)
-        return True
+    async def _cut_off(self) -> None:
+        logger.warning(
+            "Handing back %d requests that did not end within WEBMAGIC_STOP_TIMEOUT.",
+            self._traffic.in_progress,
+        )
+        self._threads.abandon()
+        internals.cancel_items(self._engine)
+        await self._engine.close_spider_async(mode="fast")
 
     async def _finish_what_is_left(self) -> None:
         """Wait for buffered results and listeners, and for a batch that they may finish."""

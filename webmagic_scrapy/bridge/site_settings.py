@@ -3,6 +3,7 @@
 Strongest first: ``-s``, the spider, values set on the Site, the project, and our defaults.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
@@ -73,10 +74,10 @@ def apply_threads(settings: BaseSettings) -> None:
             settings.set(name, threads, _priority(settings, "WEBMAGIC_THREADS"))
 
 
-def pause_of(site: Site, settings: BaseSettings) -> float:
+def pause_of(site: Site, settings: BaseSettings) -> Callable[[], float]:
     """Seconds that each thread rests after a page. A stronger DOWNLOAD_DELAY takes its place."""
     decides = _site_decides(site, "sleep_time", settings, "DOWNLOAD_DELAY")
-    return site.sleep_time / 1000 if decides else 0.0
+    return lambda: site.sleep_time / 1000 if decides else 0.0  # A processor may change it.
 
 
 def read_timeout_of(site: Site, settings: BaseSettings) -> float | None:

@@ -12,6 +12,7 @@ from scrapy.utils.misc import load_object
 from webmagic_scrapy.bridge.components import instance_of
 from webmagic_scrapy.bridge.processing import Processing
 from webmagic_scrapy.bridge.session import Session
+from webmagic_scrapy.bridge.setting_values import FLAG
 from webmagic_scrapy.checks import host_of
 from webmagic_scrapy.errors import ConfigurationError, InvalidRequestError
 from webmagic_scrapy.url_files import read_targets
@@ -67,6 +68,7 @@ class ProcessorSpider(scrapy.Spider):
         if self.processor is None:
             raise ConfigurationError(f"Set {type(self).__name__}.processor to a PageProcessor.")
         crawler = self.crawler
+        self.spawn_url = FLAG[0](self.spawn_url)  # From -a, it is a string.
         self.processor = instance_of(self.processor, crawler, "processor", "process")
         self.downloaders = [
             instance_of(each, crawler, "downloaders", "download") for each in self.downloaders

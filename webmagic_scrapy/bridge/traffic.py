@@ -14,7 +14,7 @@ from webmagic_scrapy.bridge.flight import Flight, NotingErrback, Stage, current_
 from webmagic_scrapy.errors import InvalidRequestError, UnreadableEntryError
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.schedulers.claim import Claim
-from webmagic_scrapy.schedulers.policy import Siblings, entry_for
+from webmagic_scrapy.schedulers.policy import Siblings, entry_for, fingerprint_of
 from webmagic_scrapy.schedulers.store import Check
 from webmagic_scrapy.schedulers.worker import Worker
 
@@ -39,12 +39,17 @@ class Traffic:
         self._extra_statuses = sorted((accepted_statuses or set()) - _STANDARD_REDIRECTS - {200})
         self._ready: deque[tuple[scrapy.Request, Flight | None]] = deque()
         self._in_engine: dict[scrapy.Request, Flight] = {}
+        self._outside_queue: set[scrapy.Request] = set()
         self.seeds: Siblings | None = Siblings("start", Check.SEED)
         """None once the spider's ``start()`` has ended."""
 
     @property
     def is_empty(self) -> bool:
         return not (self._ready or self._in_engine)
+
+    def has_requests_outside_queue(self) -> bool:
+        self._outside_queue &= internals.requests_in_progress(self._engine)
+        return bool(self._outside_queue) or any(flight is None for _, flight in self._ready)
 
     @property
     def in_progress(self) -> int:
@@ -70,7 +75,9 @@ class Traffic:
             return None
         request, flight = self._ready.popleft()
         enter_flight(flight)
-        if flight is not None:
+        if flight is None:
+            self._outside_queue.add(request)
+        else:
             flight.hop = request
             self._in_engine[request] = flight
             if not isinstance(request.errback, NotingErrback):
@@ -84,49 +91,61 @@ class Traffic:
             flight.hops_left -= 1
             if not flight.hops_left:
                 flight.hop = None
-                if not flight.answered and flight.error is None:
+                if internals.is_dropping_downloads(self._engine):
+                    flight.abandoned = True  # Its own, or those of a media pipeline.
+                elif not flight.answered and flight.error is None:
                     if self._engine.running:
                         flight.ignored = REQUEST_KEY in request.meta and request.callback is None
                     else:
                         flight.abandoned = True
                 self._land(flight)
 
-    def abandon(self) -> None:
-        self.sweep()
-        for flight in self._in_engine.values():
-            flight.abandoned = True
-
     def enqueue(self, request: scrapy.Request) -> bool:
         flight = current_flight()
         unfiltered = request.meta.pop("skip_dupefilter_once", False)
-        # A processor's redirect is never a duplicate, nor is any retry. Those keep the lease.
-        never_duplicate = self._has_processor or unfiltered or request.dont_filter
-        hop = flight.hop if flight and never_duplicate else None
-        if hop and internals.is_between_download_and_callback(self._engine, hop):
-            self._worker.charge(urlparse_cached(request).hostname or "")
-            self._keep_local(request, flight)
-            return True
+        if (
+            flight
+            and flight.hop
+            and internals.is_between_download_and_callback(self._engine, flight.hop)
+        ):
+            return self._follow(request, flight, unfiltered=unfiltered)
         try:
             queued = self.queued_form(request, unfiltered=unfiltered)
             if flight is not None:
-                depth = request.meta.get("depth", flight.claim.request.depth + 1)
-                entry = flight.claim.child_entry(queued, depth)
-                if entry.check is Check.LINK and not queued.scrapy_parts and not queued.dedupe_key:
-                    flight.claim.note_known([queued.url])
-            else:
-                entry = (
-                    self.seeds.entry_for(queued)
-                    if self.seeds
-                    else entry_for(queued, Check.LINK, queued.depth)
-                )
+                return self._add_child(queued, flight, request.meta.get("depth"))
+            entry = (
+                self.seeds.entry_for(queued)
+                if self.seeds
+                else entry_for(queued, Check.LINK, queued.depth)
+            )
         except InvalidRequestError as error:
-            if flight is None:  # Such as the request of ``scrapy parse``, with its own callback.
-                logger.warning("Running a request outside the queue, since %s", error)
-                self._keep_local(request, None)
-                return True
-            flight.fail(error, Stage.PROCESSOR)
+            if flight is not None:
+                flight.fail(error, Stage.PROCESSOR)
+                return False
+            logger.warning("Running a request outside the queue, since %s", error)
+            self._keep_local(request, None)  # Such as that of ``scrapy parse``, with its closure.
+        else:
+            self._worker.add([entry])
+        return True
+
+    def _follow(self, request: scrapy.Request, flight: Flight, *, unfiltered: bool) -> bool:
+        """A redirect or a retry keeps the lease, so its credentials never reach the store."""
+        if not (self._has_processor or unfiltered or request.dont_filter):
+            key = self._crawler.request_fingerprinter.fingerprint(request).hex()
+            if not flight.claim.redirect_to(key):  # Scrapy's rule, for an ordinary spider.
+                return False
+        self._worker.charge(urlparse_cached(request).hostname or "")
+        self._keep_local(request, flight)
+        return True
+
+    def _add_child(self, queued: Request, flight: Flight, depth: int | None) -> bool:
+        claim = flight.claim
+        key = queued.dedupe_key or (queued.url if fingerprint_of(queued) else None)
+        if key is not None and not claim.unknown([key]):
             return False
-        self._worker.add([entry], flight.claim if flight else None)
+        entry = claim.child_entry(queued, claim.request.depth + 1 if depth is None else depth)
+        self._worker.add([entry], claim)
+        claim.note_known([key] if key else [])
         return True
 
     def queued_form(self, request: scrapy.Request, *, unfiltered: bool = False) -> Request:

@@ -35,6 +35,9 @@ from webmagic_scrapy.schedulers.store import (
 )
 from webmagic_scrapy.task import Task
 
+Fronts = dict[tuple[int, str], ThroughScheduler]
+"""For a user's scheduler and a job: its retries and failures, which last from run to run."""
+
 _PUSH_METHODS = ("push", "push_when_no_duplicate")
 
 
@@ -169,12 +172,12 @@ class RedisPriorityScheduler(RedisScheduler):
 
 
 def store_for(
-    scheduler: Scheduler, task: Task, poll_every: float
+    scheduler: Scheduler, task: Task, poll_every: float, fronts: Fronts
 ) -> tuple[Store, Exchanger | None]:
     """The store that a worker uses for this scheduler, and the user's logic in front of it."""
     kind = type(scheduler)
     if not isinstance(scheduler, StoreScheduler) or kind.poll is not StoreScheduler.poll:
-        return _front_for(scheduler, task, poll_every)
+        return _front_for(scheduler, task, poll_every, fronts)
     store = scheduler.store(task.uuid)
     own_push = any(
         getattr(kind, name) is not getattr(StoreScheduler, name) for name in _PUSH_METHODS
@@ -184,15 +187,17 @@ def store_for(
     return store, None
 
 
-def _front_for(scheduler: Scheduler, task: Task, poll_every: float) -> tuple[Store, Exchanger]:
+def _front_for(
+    scheduler: Scheduler, task: Task, poll_every: float, fronts: Fronts
+) -> tuple[Store, Exchanger]:
     if isinstance(scheduler, StoreScheduler) and scheduler.store(task.uuid).durable:
         raise ConfigurationError(
             f"{type(scheduler).__name__} overrides poll, but workers lease from a shared store "
             "directly. Override only push, or write a DuplicateRemovedScheduler of your own."
         )
-    # Kept on the scheduler, so that retries and failures last from one run to the next.
-    fronts: dict[str, ThroughScheduler] = vars(scheduler).setdefault("_fronts", {})
-    front = fronts.setdefault(task.uuid, ThroughScheduler(scheduler, task, poll_every))
+    front = fronts.setdefault(
+        (id(scheduler), task.uuid), ThroughScheduler(scheduler, task, poll_every)
+    )
     front.task = task
     if isinstance(scheduler, StoreScheduler):
         front.end_batch = scheduler.store(task.uuid).flush

@@ -6,7 +6,7 @@ from webmagic_scrapy.errors import UnreadableEntryError, WorkerKillerError
 from webmagic_scrapy.request import Request
 from webmagic_scrapy.schedulers.failures import Failure
 from webmagic_scrapy.schedulers.payloads import decode_request
-from webmagic_scrapy.schedulers.policy import Siblings, fingerprint_of
+from webmagic_scrapy.schedulers.policy import Siblings, entry_for, fingerprint_of
 from webmagic_scrapy.schedulers.store import SUSPECT_DEATHS, Check, Entry, Lease
 
 _MAX_KNOWN_URLS = 50_000
@@ -17,9 +17,10 @@ class Claim:
         self.lease = lease
         self.batch = batch
         self.known_urls = known_urls
-        """URLs that this worker has already sent to the store in this batch."""
+        """URLs and dedupe keys that this worker has already sent to the store in this batch."""
         self.error: Exception | None = None
         """Why the request must fail without being tried."""
+        self._redirect_keys: list[str] = []
         self._children = Siblings(f"child of {lease.id}", Check.LINK)
         try:
             self.request = decode_request(lease.payload)
@@ -47,6 +48,24 @@ class Claim:
             if len(self.known_urls) >= _MAX_KNOWN_URLS:
                 self.known_urls.clear()
             self.known_urls.update(urls)
+
+    def redirect_to(self, dedupe_key: str) -> bool:
+        """Note a redirect's target, or return False if this worker knows it for a duplicate."""
+        own = dedupe_key == self.request.dedupe_key or not self.request.depth
+        if self.unknown([dedupe_key]):
+            self.note_known([dedupe_key])
+            self._redirect_keys.append(dedupe_key)
+            return True
+        return own
+
+    def end_redirects(self, *, done: bool) -> list[Entry]:
+        """Entries that mark their targets as seen, which is safe only once they are crawled."""
+        if done:
+            requests = (Request(self.url).set_dedupe_key(key) for key in self._redirect_keys)
+            return [entry_for(request, Check.SEEN) for request in requests]
+        if self.known_urls is not None:
+            self.known_urls.difference_update(self._redirect_keys)
+        return []
 
     def child_entry(self, target: str | Request, depth: int) -> Entry:
         """Raises InvalidRequestError if the target cannot be queued."""

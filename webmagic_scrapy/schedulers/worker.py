@@ -102,7 +102,7 @@ class Worker:
         self._self_report = SelfReport(options.slots)
 
     def join(self) -> bool:
-        """Become a member, and return whether others have worked on the open batch."""
+        """Become a member, and return whether others are on the job or have begun its batch."""
         self._store.verify()
         if self._options.flush_on_start and not self._store.flush(unless_busy=True):
             logger.info("Not flushing at start, since others are working on this batch.")
@@ -111,7 +111,7 @@ class Worker:
         self._stops = self.reply.stops
         self._pump.start()
         threading.Thread(target=self._watch, name="webmagic-watch", daemon=True).start()
-        return found.open and bool(found.batch.done or found.workers)
+        return bool(found.workers or (found.open and found.batch.done))
 
     @property
     def is_idle(self) -> bool:
