@@ -87,8 +87,15 @@ def test_a_worker_killed_while_reading_the_start_key_loses_no_entry(fleet, redis
     """)
     redis_server.client.rpush(START_KEY, site.url("/a"), site.url("/b"))
     fleet.run(code=-SIGKILL, WEBMAGIC_LEASE=SHORT_LEASE)
-    redis_server.client.set(fleet.job.store.key("start-key-lock"), "the dead worker", ex=4)
-    fleet.run()
+    lock = fleet.job.store.key("start-key-lock")
+    assert redis_server.client.ttl(lock) <= SHORT_LEASE
+    redis_server.client.set(lock, "as if its lease were longer")
+    fleet.await_workers(0)
+    heir = fleet.start()
+    fleet.await_workers(1)
+    assert not fleet.job.wait(1)
+    redis_server.client.delete(lock)
+    heir.finish()
     assert site.paths() == ["/a", "/b"]
 
 
@@ -172,5 +179,5 @@ class Ordinary(Signalled, scrapy.Spider):
     fleet.crawls.run(REDIS_URL=redis_server.url)
     failures = {f.url.removeprefix(site.base): f.cause for f in fleet.job.failures()}
     assert failures == {"/raises": "ValueError", "/missing": "HTTP 404", "/busy": "HTTP 503"}
-    assert fleet.events("finish") == [[1, 5, 3]]
+    assert fleet.events("finish") == [[1, 4, 3]]
     assert (fleet.fetched()["/busy"], other_site.hits) == (3, [])

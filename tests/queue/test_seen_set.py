@@ -43,5 +43,6 @@ def test_many_small_batches_do_not_delay_expiry(redis_store):
     for number in range(100):
         offer(worker, [number], Check.SEEN)
     assert worker.reply.batch.id == 100
+    worker.add("holds the next batch open")
     time.sleep(1)
     assert offer(worker, [99], Check.LINK) == 1
