@@ -17,7 +17,7 @@ ARTICLE = """<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x.dtd">
   var item = {"price": "4.50"};
 </script></head>
 <body><noscript><iframe src="/pixel"></iframe></noscript>
-  <a href="/?a=1&amp;b=2" title="Home > Tea"><svg viewBox="0 0 1 1"><path d="M0"/></svg></a>
+  <a href="/?a=1&amp;b=2" title="Home > Tea"><svg viewBox="0 0 1 1"><use href="#tea"/></svg></a>
   <div class="post">
     <h2><a href="/post/1">One</a> <img src="new.png"></h2>
     <span class="date">2024-03-01</span> <input type="checkbox" checked>
@@ -36,7 +36,7 @@ ARTICLE = """<!DOCTYPE html PUBLIC "-//W3C//DTD XHTML 1.0 Strict//EN" "x.dtd">
         (r'<span class="date">(.*?)</span>', ["2024-03-01"]),
         (r"<title>(.*?)</title>", ["Tea &amp; cake"]),
         (r"<h2>(.*?)</h2>", ['<a href="/post/1">One</a> <img src="new.png">']),
-        (r'href="([^"]+)"', ["/?a=1&amp;b=2", "/post/1"]),
+        (r'href="([^"]+)"', ["/?a=1&amp;b=2", "#tea", "/post/1"]),
         (r'<img\s+src="(.*?)"', ["new.png"]),
         (r"var total = (\d+);", ["42"]),
         (r'"price":\s*"(.*?)"', ["4.50"]),
@@ -54,7 +54,7 @@ def test_everyday_patterns_need_no_printing(pattern, expected):
 
 
 TAGS = "div p li h2 b b a a span span td pre x-y del br img input script iframe xmp".split()  # noqa: SIM905
-TAGS += "svg path linearGradient style title noscript template textarea math".split()  # noqa: SIM905
+TAGS += "svg svg svg path path linearGradient style title noscript template textarea math".split()  # noqa: SIM905
 ATTRIBUTES = [
     *["", "", "", "", ' class="d"', ' class="d"', ' href="/p/1"', ' href="/p?a&b"', " nohref"],
     *[" checked", ' open="Open" id="1"', ' title="<b>x</b>"', ' id="a  b"', ' id="a&#13;b>"'],
@@ -64,6 +64,7 @@ TEXTS = [
     *["x", "x", "12", "a b", "a b", "a  b", "a\nb", " ", " ", "\n  ", "n = 1;", '"k": "v"', "页"],
     *["&lt;b&gt;", "&amp;", "&nbsp;", "\x01", "\f", "&#13;", "\u3000", "<!--c-->", "\0"],
     *["<!-- <b>x</b> -->", "<?p <b>", "<b>x</b>", '<span class="d">12</span>'],
+    '<svg viewBox="1"><path id="p"/>x<a href="/s"/></svg>',
 ]
 WORDS = r"</?[\w-]+|\w+|."
 DOCTYPES = ["", "", "<!DOCTYPE html>", '<!DOCTYPE html PUBLIC "a  b 12" "x">']
@@ -133,6 +134,11 @@ EVERYDAY = [
         r"\d+",
         r"\w+",
         "x(.*?)x",
+        "/",
+        '" />',
+        "<path (.*?)>",
+        '(?-i)viewbox="(.*?)"',
+        "<input>x",
         "<b>(.*?)<",
         r"<p>([^<]*)</p>",
         'd">(.*?)</span>',

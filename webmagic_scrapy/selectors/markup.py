@@ -58,7 +58,11 @@ def compact_html(node: Root) -> str:
     """As the C engine prints it, but with the identifiers of the doctype, which that leaves out."""
     if isinstance(node, Element):
         return node.html
-    return "".join([c.html if isinstance(c, Element) else _other_node(c, "") for c in node])
+    chunks: list[str] = []
+    for child in node:
+        # In one piece, a page takes a buffer so large that malloc gives it back each time.
+        chunks += child.serialize_iter() if isinstance(child, Element) else [_other_node(child, "")]
+    return "".join(chunks)
 
 
 def _plain_line(element: Element) -> str:

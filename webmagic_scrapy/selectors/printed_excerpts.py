@@ -1,4 +1,4 @@
-"""Pretty-prints only the elements that start at given places in the compact form."""
+"""Pretty-prints only the elements that hold given spans of the compact form."""
 
 import re
 from itertools import takewhile
@@ -11,12 +11,14 @@ from webmagic_scrapy.selectors.tree import Root
 _TAG_NAME = re.compile(r"<([a-z0-9-]+)[ >]")
 
 
-def print_elements_at(positions: list[int], root: Root, compact: str) -> list[str] | None:
-    """The outermost of them, each as it stands in the printed ``root``.
+def print_elements_at(spans: list[tuple[int, int]], root: Root, compact: str) -> list[str] | None:
+    """The outermost elements that start with a span, as they stand in the printed ``root``.
 
-    None unless they surely are elements of one tag, and few enough to be worth printing apart.
+    None unless they have one tag, hold every span, and are small enough to be worth printing apart.
     """
-    if not (opening := _TAG_NAME.match(compact, positions[0])):
+    most = len(compact) // 2
+    opening = _TAG_NAME.match(compact, spans[0][0])
+    if not opening or sum(end - start for start, end in spans) > most:
         return None
     openings = [found.start() for found in re.finditer(f"<{opening[1]}[ >]", compact)]
     elements = list(root.iter_elements(opening[1], True))
@@ -25,15 +27,15 @@ def print_elements_at(positions: list[int], root: Root, compact: str) -> list[st
     element_at = dict(zip(openings, elements, strict=True))
     outermost = []
     end = size = 0
-    for position in positions:
+    for position, span_end in spans:
         if position >= end:
             if (element := element_at.get(position)) is None:
                 return None
             outermost.append(element)
             end = position + len(element.html)
             size += end - position
-            if size > len(compact) // 2:
-                return None
+        if span_end > end or size > most:
+            return None
     return [nested_html(element, _depth(element, root)) for element in outermost]
 
 

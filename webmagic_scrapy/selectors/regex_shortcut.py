@@ -24,7 +24,7 @@ from webmagic_scrapy.selectors.java_regex import (
     search,
 )
 from webmagic_scrapy.selectors.printed_excerpts import print_elements_at
-from webmagic_scrapy.selectors.regex_translator import Piece, RegexTranslator
+from webmagic_scrapy.selectors.regex_translator import RegexTranslator
 from webmagic_scrapy.selectors.scanner import CACHED_SELECTORS
 from webmagic_scrapy.selectors.tree import Root
 
@@ -32,9 +32,10 @@ from webmagic_scrapy.selectors.tree import Root
 class Shortcut:
     """For a pattern that stays within a word, and so is its own ``start``."""
 
-    def __init__(self, pieces: list[Piece], start: str) -> None:
-        self._start = compile_translated(start)
-        self._tells_case = regex_shape.tells_non_ascii_case(pieces)
+    def __init__(self, translator: RegexTranslator, start: str) -> None:
+        self._attempt = self._start = compile_translated(start)
+        self._caseless_start = self._start if translator.ignores_case else None
+        self._tells_non_ascii_case = regex_shape.tells_non_ascii_case(translator.pieces)
         self._obstacles = [
             obstacle
             for obstacle, spellings in shared_markup.SPELLINGS.items()
@@ -45,14 +46,18 @@ class Shortcut:
         """One group of every match, or None if only the pretty-printed form can tell."""
         if isinstance(root, Element) and root.namespace is not Namespace.HTML:
             return None
-        if any(search(self._start, part) for part in shared_markup.irregular_parts(root)):
-            return None
+        for element in shared_markup.irregular_elements(root, self._caseless_start):
+            if self._findings(element.html) != self._findings(markup.outer_html(element)):
+                return None
         compact = markup.compact_html(root)
         if any(obstacle in compact for obstacle in self._obstacles):
             return None
-        if self._tells_case and shared_markup.has_non_ascii_name(compact):
+        if self._tells_non_ascii_case and shared_markup.has_non_ascii_name(compact):
             return None
         return self._search(root, compact, group)
+
+    def _findings(self, text: str) -> list[tuple[str | None, ...]]:
+        return [(found[0], *found.groups()) for found in find_all(self._attempt, text)]
 
     def _search(self, root: Root, compact: str, group: int) -> list[str] | None:
         return find_groups(self._start, group, [compact])
@@ -61,10 +66,10 @@ class Shortcut:
 class _CheckedShortcut(Shortcut):
     """For a pattern that can meet whitespace, whose matches are therefore checked."""
 
-    def __init__(self, pieces: list[Piece], start: str, pattern: str) -> None:
-        super().__init__(pieces, start)
-        # A start that is no match shows as an empty one.
-        self._attempt = compile_translated(rf"{pattern}|{start}\K")
+    def __init__(self, translator: RegexTranslator, start: str, pattern: str) -> None:
+        super().__init__(translator, start)
+        # The last group marks a start that leads to no match.
+        self._attempt = compile_translated(f"{pattern}|{start}()")
         # jsoup does not escape a tag that stands in an attribute.
         self._escaped_start = compile_translated(f"&lt;{start[1:]}") if start[0] == "<" else None
 
@@ -72,24 +77,18 @@ class _CheckedShortcut(Shortcut):
         if self._escaped_start and "&" in compact and search(self._escaped_start, compact):
             return None
         attempts = find_all(self._attempt, compact)
-        excerpts = [found[0] for found in attempts]
-        if all(excerpts) and shared_markup.printed_alike(excerpts, compact):
+        if self._all_match(attempts) and shared_markup.printed_alike(
+            [found[0] for found in attempts], compact
+        ):
             return [found[group] for found in attempts]
-        matches = self._search_elements(root, compact) if self._escaped_start else None
-        return None if matches is None else [found[group] for found in matches]
-
-    def _search_elements(self, root: Root, compact: str) -> list[JavaMatch] | None:
-        starts = [found.start() for found in self._start.finditer(compact, overlapped=True)]
-        if (elements := print_elements_at(starts, root, compact)) is None:
+        if not (elements := print_elements_at([found.span() for found in attempts], root, compact)):
             return None
-        matches: list[JavaMatch] = []
-        for printed in elements:
-            attempts = find_all(self._attempt, printed)
-            # What fails here might match by reading on past the element.
-            if not (attempts and all(found[0] for found in attempts)):
-                return None
-            matches += attempts
-        return matches
+        attempts = [found for printed in elements for found in find_all(self._attempt, printed)]
+        # What fails here might match by reading on past its element.
+        return [found[group] for found in attempts] if self._all_match(attempts) else None
+
+    def _all_match(self, attempts: list[JavaMatch]) -> bool:
+        return self._attempt.groups not in [found.lastindex for found in attempts]
 
 
 @lru_cache(maxsize=CACHED_SELECTORS)
@@ -100,10 +99,12 @@ def shortcut_for(pattern: str, flags: int) -> Shortcut | None:
     pieces = translator.pieces
     if all(map(regex_shape.stays_in_word, pieces)):
         # An empty match can lie between two spaces.
-        return None if compile_translated(translated).search(" ") else Shortcut(pieces, translated)
+        return (
+            None if compile_translated(translated).search(" ") else Shortcut(translator, translated)
+        )
     if translator.is_sequence and regex_shape.reads_only_its_match(pieces):
         start = regex_shape.loose_start(pieces)
-        return _CheckedShortcut(pieces, start, translated) if start else None
+        return _CheckedShortcut(translator, start, translated) if start else None
     return None
 
 

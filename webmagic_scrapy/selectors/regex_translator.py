@@ -64,6 +64,7 @@ class RegexTranslator:
         self.pieces: list[Piece] = []
         # Whether the pattern is just its pieces in order, each of which takes characters.
         self.is_sequence = True
+        self.ignores_case = bool(flags & re.IGNORECASE)  # From its start to its end.
         self._literals: dict[str, str] = {}  # By atom.
         self._scanner = Scanner("regex", pattern)
         self._flags = {letter for flag, letter in _FLAG_LETTERS.items() if flags & flag}
@@ -186,6 +187,7 @@ class RegexTranslator:
         outer_flags = self._flags
         if change := scanner.match(_FLAGS):
             self._flags = (self._flags | set(change[1])) - set(change[2] or "")
+            self.ignores_case &= "i" in self._flags
             if change[3] == ")":
                 return ""
             opening = "?:"

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self, cast
 
+from turbohtml import Element
+
 from webmagic_scrapy.errors import SelectorError
 from webmagic_scrapy.naming import JavaNameHints
 from webmagic_scrapy.selectors import json_text
@@ -22,6 +24,7 @@ from webmagic_scrapy.selectors.selector import (
     XpathSelector,
 )
 from webmagic_scrapy.selectors.standard_xpath import as_text
+from webmagic_scrapy.selectors.tags import PLAIN_ONE_LINE
 from webmagic_scrapy.selectors.tree import Root, parse_html
 
 
@@ -211,11 +214,12 @@ class HtmlNode(Selectable):
         return HtmlNode(found, self._base)
 
     def _matches(self, selector: RegexSelector) -> list[str]:
+        if all(isinstance(root, Element) and root.tag in PLAIN_ONE_LINE for root in self._roots):
+            return super()._matches(selector)  # Printing a line is quicker than avoiding it.
         results: list[str] = []
         for root in self._roots:
-            if (found := selector.select_unprinted(root)) is None:
-                return super()._matches(selector)
-            results += found
+            found = selector.select_unprinted(root)
+            results += selector.select_list(outer_html(root)) if found is None else found
         return results
 
 
@@ -244,9 +248,9 @@ class Html(HtmlNode):
         return self._printed
 
     def _matches(self, selector: RegexSelector) -> list[str]:
-        if self._printed and not self._editable:
-            return selector.select_list(self._printed)
-        return super()._matches(selector)
+        is_printed = self._printed and not self._editable
+        found = None if is_printed else selector.select_unprinted(self._roots[0])
+        return selector.select_list(self.get()) if found is None else found
 
     @property
     def document(self) -> Document:

@@ -1,12 +1,19 @@
 """Where turbohtml's compact printing and jsoup's pretty-printing agree, and where they may not."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import regex
+from turbohtml import Element
 
-from webmagic_scrapy.selectors.markup import outer_html
-from webmagic_scrapy.selectors.tags import BOOLEAN_ATTRIBUTES, ONE_LINE_INLINE, PLAIN_ONE_LINE, VOID
+from webmagic_scrapy.selectors.java_regex import JavaPattern, search
+from webmagic_scrapy.selectors.tags import (
+    BOOLEAN_ATTRIBUTES,
+    DATA,
+    ONE_LINE_INLINE,
+    PLAIN_ONE_LINE,
+    VOID,
+)
 from webmagic_scrapy.selectors.tree import Root
 
 # Text in the compact form that jsoup may spell otherwise, and each way that it can stand in either.
@@ -22,8 +29,14 @@ SPELLINGS = {
         for name in BOOLEAN_ATTRIBUTES
     },
 }
-# Foreign elements close differently, and the raw text of the others is escaped in only one form.
-_IRREGULAR = ("svg", "math", "iframe", "noembed", "noframes", "noscript", "plaintext", "xmp")
+# Only jsoup escapes the text of these.
+_RAW_TEXT = ("iframe", "noembed", "noframes", "noscript", "plaintext", "xmp")
+# Inside these, jsoup puts names in lower case, ends an empty element with a slash, and treats
+# void and data tags as it does in HTML.
+_FOREIGN = ("svg", "math")
+_IRREGULAR = _RAW_TEXT + _FOREIGN
+_EMPTY_END = re.compile(r"></[^>]*+>")
+_SPECIAL_TAG = re.compile(rf"</(?:{'|'.join(VOID | DATA)})>")
 
 
 def _one_of(names: Iterable[str]) -> str:
@@ -69,10 +82,23 @@ def has_non_ascii_name(compact: str) -> bool:
     return not compact.isascii() and _NON_ASCII_NAME.search(compact) is not None
 
 
-def irregular_parts(root: Root) -> Iterator[str]:
-    """Both forms of the elements that can differ in more than whitespace and ``SPELLINGS``."""
-    distinct = {element.html: element for element in root.iter_elements(_IRREGULAR, True)}
-    for compact, element in distinct.items():
-        pretty = outer_html(element)
-        if "".join(compact.split()) != "".join(pretty.split()):
-            yield from (compact, pretty)
+def irregular_elements(root: Root, start: JavaPattern | None) -> list[Element]:
+    """The elements that can differ in more than whitespace and ``SPELLINGS``.
+
+    Pages have many icons. They are left out if neither form has ``start``, which ignores case.
+    """
+    irregular, foreign = [], {}
+    for element in root.iter_elements(_IRREGULAR, True):
+        if element.tag in _FOREIGN:
+            foreign[element.html] = element
+        elif len(element):
+            irregular.append(element)
+    compact = "".join(foreign)
+    if compact and (
+        start is None
+        or _SPECIAL_TAG.search(compact)
+        or search(start, compact)
+        or search(start, _EMPTY_END.sub(" />", compact))
+    ):
+        irregular += foreign.values()
+    return irregular
