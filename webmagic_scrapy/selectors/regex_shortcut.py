@@ -99,9 +99,8 @@ def shortcut_for(pattern: str, flags: int) -> Shortcut | None:
     pieces = translator.pieces
     if all(map(regex_shape.stays_in_word, pieces)):
         # An empty match can lie between two spaces.
-        return (
-            None if compile_translated(translated).search(" ") else Shortcut(translator, translated)
-        )
+        can_be_empty = compile_translated(translated).search(" ")
+        return None if can_be_empty else Shortcut(translator, translated)
     if translator.is_sequence and regex_shape.reads_only_its_match(pieces):
         start = regex_shape.loose_start(pieces)
         return _CheckedShortcut(translator, start, translated) if start else None

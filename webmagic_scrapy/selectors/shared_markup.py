@@ -1,7 +1,7 @@
 """Where turbohtml's compact printing and jsoup's pretty-printing agree, and where they may not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import regex
 from turbohtml import Element
@@ -36,7 +36,7 @@ _RAW_TEXT = ("iframe", "noembed", "noframes", "noscript", "plaintext", "xmp")
 _FOREIGN = ("svg", "math")
 _IRREGULAR = _RAW_TEXT + _FOREIGN
 _EMPTY_END = re.compile(r"></[^>]*+>")
-_SPECIAL_TAG = re.compile(rf"</(?:{'|'.join(VOID | DATA)})>")
+_SPECIAL_TAG = re.compile(rf"</(?:{'|'.join(VOID | DATA | set(_RAW_TEXT))})>")
 
 
 def _one_of(names: Iterable[str]) -> str:
@@ -83,12 +83,12 @@ def has_non_ascii_name(compact: str) -> bool:
 
 
 def irregular_elements(root: Root, start: JavaPattern | None) -> list[Element]:
-    """The elements that can differ in more than whitespace and ``SPELLINGS``.
+    """The outermost elements that can differ in more than whitespace and ``SPELLINGS``.
 
     Pages have many icons. They are left out if neither form has ``start``, which ignores case.
     """
     irregular, foreign = [], {}
-    for element in root.iter_elements(_IRREGULAR, True):
+    for element in _outermost(root, _IRREGULAR):
         if element.tag in _FOREIGN:
             foreign[element.html] = element
         elif len(element):
@@ -102,3 +102,11 @@ def irregular_elements(root: Root, start: JavaPattern | None) -> list[Element]:
     ):
         irregular += foreign.values()
     return irregular
+
+
+def _outermost(root: Root, tags: tuple[str, ...]) -> Iterator[Element]:
+    elements = root.iter_elements(tags, True)
+    for element in elements:
+        yield element
+        for _ in element.iter_elements(tags):
+            next(elements)
