@@ -36,7 +36,7 @@ MB = 1_000_000
 @dataclass(frozen=True)
 class Plan:
     pages: int = 400_000
-    threads: int = 16
+    threads: int = 32
     lease: float = DEFAULT_LEASE
     outage: float = 20.0
     seed: int = 1

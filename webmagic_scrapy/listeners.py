@@ -53,6 +53,7 @@ class WebhookListener(SpiderListener):
             "total": task.total,
             "done": task.done,
             "failed": task.failed,
+            "seeding_cut_short": task.seeding_cut_short,
             "started_at": task.started_at,
             "finished_at": task.finished_at,
         }

@@ -32,6 +32,8 @@ class Task(JavaNameHints):
     started_at: float = 0.0
     finished_at: float | None = None
     """Unix time on the store's clock; set in ``on_finish``."""
+    seeding_cut_short: bool = False
+    """Whether a seeder died, stopped or raised part-way, so that start requests may be missing."""
     reason: str | None = None
     """Why the worker ends; set in ``on_complete``."""
     queue: TaskQueue | None = field(default=None, repr=False, compare=False)

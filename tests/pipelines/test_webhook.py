@@ -32,6 +32,7 @@ def test_the_summary_is_posted_as_json(tls_server, certificate):
         "total": 10,
         "done": 9,
         "failed": 1,
+        "seeding_cut_short": False,
         "started_at": 5.0,
         "finished_at": 7.5,
     }

@@ -178,7 +178,8 @@ def test_remembered_links_expire(store):
     assert worker.add("old", check=Check.LINK) == 0
     assert wait_until(lambda: worker.add("old", check=Check.LINK)) == 1
     time.sleep(2.1)
-    assert worker.add("seed", check=Check.LINK) == 0, "nothing expires within its own batch"
+    assert worker.add("seed", check=Check.LINK) == 0, "no link expires within its own batch"
+    assert worker.add("seed") == 1, "except for a URL that is added again on purpose"
 
 
 def test_failures_outlive_the_batch_and_replay_once(store):
@@ -260,3 +261,22 @@ def test_parts_are_shared_until_the_page_that_spends_them_is_done(store):
     assert store.gather("article", "2", "2") == {"1": '"一"', "2": "2"}
     worker.settle(*worker.take(), spent_parts=("article",))
     assert store.gather("article", "3", "3") == {"3": "3"}
+
+
+def test_a_batch_says_if_a_seeder_ended_part_way(store):
+    worker = Driver(store)
+    for cut_short in (True, False):
+        seeder = Driver(store, worker=False, seeding=True, has_more_seeds=True)
+        seeder.add("a")
+        seeder.send(leaving=True, has_more_seeds=cut_short)
+        notice = worker.settle(*worker.take()).notice
+        assert notice.seeding_cut_short is cut_short
+        worker.send(announced=notice.id)
+
+
+def test_a_worker_that_holds_requests_back_is_served_as_in_a_backlog(store):
+    worker = Driver(store)
+    worker.add("list")
+    worker.add("detail", depth=1)
+    assert [name_of(each) for each in worker.send(wanted=1, backlog=True).leases] == ["detail"]
+    assert worker.reply.waiting_bytes == len(entry_for(url("list"), Check.SEED).payload)

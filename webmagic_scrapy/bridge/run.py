@@ -140,6 +140,8 @@ class Run:
         counts = asdict(batch)
         task = replace(self.task, batch_id=counts.pop("id"), **counts)
         logger.info("Batch %d finished: %d done, %d failed", batch.id, batch.done, batch.failed)
+        if batch.seeding_cut_short:
+            logger.warning("One of its seeders ended part-way, so start requests may be missing.")
         self._crawler.stats.inc_value("webmagic/batches_finished")
         with suppress(AbandonedError):  # Then another worker announces it.
             if self._profile.closes:

@@ -39,7 +39,7 @@ class SeedMiddleware:
         assert seeds is not None
         direct = goes_straight_to_store(self._crawler, "process_start", self.process_start)
         async for seed in start:
-            while worker.unsent_entries > _MAX_UNSENT:  # Another thread drains it.
+            while worker.unsent_seeds > _MAX_UNSENT:  # Another thread drains it.
                 await asyncio.sleep(0.01)
             if isinstance(seed, scrapy.Request):
                 spider.webmagic.scope.add_start_host(

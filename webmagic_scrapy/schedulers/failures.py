@@ -51,7 +51,16 @@ class Failure:
         if isinstance(payload, bytes):
             payload = payload.decode(errors="replace")
         now = round(time.time(), 3)
-        return cls(url, cause_of(error), text, now, batch, payload, priority, fingerprint.hex())
+        return cls(
+            hide_passwords(url),
+            cause_of(error),
+            text,
+            now,
+            batch,
+            payload,
+            priority,
+            fingerprint.hex(),
+        )
 
     @classmethod
     def from_record(cls, record: str | bytes, id: int = 0) -> Self:

@@ -110,13 +110,15 @@ class Seeder:
     ) -> Iterator["Seeder"]:
         """Given an ``origin``, it adds nothing to a job that was wiped since."""
         seeder = cls(exchange, patience, lease, origin)
+        complete = False
         try:
             yield seeder
+            complete = True
         finally:
             with seeder._lock, suppress(StoreError):  # If this fails, the membership runs out.
                 seeder._member.give_up.set()
                 if seeder.origin:
-                    seeder._member.send(Exchange(leaving=True))
+                    seeder._member.send(Exchange(leaving=True, has_more_seeds=not complete))
 
     @property
     def origin(self) -> str:
@@ -153,7 +155,7 @@ class Seeder:
                 logger.warning("Could not keep the batch open for seeding: %s", error)
 
     def _send(self, message: Exchange) -> int:
-        message.seeding = True
+        message.seeding = message.has_more_seeds = True
         with self._lock:
             if self._member.give_up.is_set():
                 return 0

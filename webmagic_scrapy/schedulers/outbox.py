@@ -12,20 +12,32 @@ from webmagic_scrapy.schedulers.store import Addition, Entry, Exchange, Settleme
 logger = logging.getLogger(__name__)
 
 _SMALL_ADDITION = 100
+_LARGE_BYTES = 64_000
 
 
 class Outbox:
-    """Keeps order, so that a page's links reach the store no later than its acknowledgement."""
+    """Keeps order, so that a page's links reach the store no later than its acknowledgement.
 
-    def __init__(self) -> None:
+    In a backlog, a page with many bytes of links is held back, unacknowledged, while its thread
+    moves on. Otherwise every thread of every worker could add a list page's worth at once.
+    """
+
+    def __init__(self, most_held: int) -> None:
         self._items: deque[Addition | Settlement | str] = deque()
-        self.entries = 0
+        self._held: dict[str, list[Addition | Settlement]] = {}
+        self._most_held, self._released = most_held, ""
+        self.seeds = 0
 
     def __bool__(self) -> bool:
+        """Whether anything is waiting that has not been held back."""
         return bool(self._items)
 
+    @property
+    def held_pages(self) -> int:
+        return len(self._held)
+
     def add(self, entries: list[Entry], parent: str = "") -> None:
-        self.entries += len(entries)
+        self.seeds += 0 if parent else len(entries)
         last = self._items[-1] if self._items else None
         if (
             isinstance(last, Addition)
@@ -42,20 +54,32 @@ class Outbox:
     def charge(self, host: str) -> None:
         self._items.append(host)
 
-    def take(self) -> Exchange:
+    def release_held(self, *, backlog: bool) -> None:
+        """Let the oldest held page go, if the store has room or too many are held."""
+        busy = self._items and getattr(self._items[0], "parent", None) == self._released
+        if self._held and not busy and (not backlog or len(self._held) > self._most_held):
+            self._released = next(iter(self._held))
+            self._items.extendleft(reversed(self._held.pop(self._released)))
+
+    def take(self, *, backlog: bool) -> Exchange:
         """As much as one exchange should carry."""
         message, count, size = Exchange(), 0, 0
         while self._items and count < ENTRIES_PER_EXCHANGE and size < BYTES_PER_EXCHANGE // 2:
-            match item := self._items.popleft():
-                case Addition():
+            item = self._items.popleft()
+            if isinstance(item, str):
+                message.charges.append(item)
+            elif isinstance(item, Settlement):
+                self._held.get(item.token, message.settlements).append(item)
+            else:
+                its_size = sum(len(entry.payload) for entry in item.entries)
+                large = its_size > _LARGE_BYTES and item.parent not in ("", self._released)
+                if item.parent in self._held or (backlog and large):
+                    self._held.setdefault(item.parent, []).append(item)
+                else:
                     message.additions.append(item)
-                    count += len(item.entries)
-                    size += sum(len(entry.payload) for entry in item.entries)
-                case Settlement():
-                    message.settlements.append(item)
-                case _:
-                    message.charges.append(item)
-        self.entries -= count
+                    count, size = count + len(item.entries), size + its_size
+        self.seeds -= sum(len(each.entries) for each in message.additions if not each.parent)
+        message.backlog = bool(self._held)
         return message
 
 

@@ -51,6 +51,7 @@ class SqliteExchange:
             paused=state.paused,
             stops=state.stops,
             waiting=state.waiting,
+            waiting_bytes=state.bytes,
             kept_failures=state.kept_failures,
             due=self._due,
             cursor=str(state.cursor),
@@ -92,6 +93,7 @@ class SqliteExchange:
             "expires": expires,
             "worker": message.worker,
             "seeding": message.seeding,
+            "has_more_seeds": message.has_more_seeds,
             "alone": message.alone,
             "info": message.info,
         }
@@ -115,7 +117,9 @@ class SqliteExchange:
 
     def _remove_member(self, member: str) -> None:
         self._hand_back(member, keep=[])
-        del self._state.members[member]
+        self._state.cut_short |= (
+            self._state.members.pop(member)["has_more_seeds"] and self._state.open
+        )
         if self._state.herald == member:
             self._state.herald = ""
         self._news = True
@@ -136,6 +140,7 @@ class SqliteExchange:
         if any(groups) and not state.open:
             state.open, state.batch, state.started_at = True, state.batch + 1, tables.now
             state.total = state.done = state.failed = 0
+            state.cut_short = False
             self._news = True
         verdicts = iter(tables.admit([entry for group in groups for entry in group]))
         groups = [[entry for entry in group if next(verdicts)] for group in groups]
@@ -216,7 +221,7 @@ class SqliteExchange:
                 "SELECT host FROM hosts WHERE parked = 1 AND turn <= ? ORDER BY turn LIMIT 1",
                 tables.now,
             )
-            rows = tables.front(host, 1) if host else tables.front("", room)
+            rows = tables.front(host or "", 1 if host else room, message.backlog)
             if not rows and not host:
                 return
             taken = []

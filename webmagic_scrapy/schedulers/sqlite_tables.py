@@ -26,6 +26,7 @@ class MemberRecord(TypedDict):
     expires: float
     worker: bool
     seeding: bool
+    has_more_seeds: bool
     alone: str
     info: str
 
@@ -41,6 +42,7 @@ class State:
     done: int = 0
     failed: int = 0
     started_at: float = 0.0
+    cut_short: bool = False
     last_id: int = 0
     waiting: int = 0
     bytes: int = 0
@@ -82,7 +84,8 @@ class Tables:
 
     def batch_counts(self) -> Batch:
         state = self.state
-        return Batch(state.batch, state.total, state.done, state.failed, state.started_at)
+        counts = (state.batch, state.total, state.done, state.failed, state.started_at)
+        return Batch(*counts, seeding_cut_short=state.cut_short)
 
     def live_members(self) -> list[MemberRecord]:
         return [member for member in self.state.members.values() if member["expires"] >= self.now]
@@ -111,8 +114,13 @@ class Tables:
         admitted, marks = [], {}
         for key, entry in zip(keys, entries, strict=True):
             seen_in, seen_at = known.get(key, (0, None))
-            remembered = entry.check is Check.LINK and seen_at is not None and seen_at > horizon
-            new = entry.check is Check.NONE or not (seen_in == batch or remembered)
+            recent = seen_at is not None and seen_at > horizon
+            if entry.check is Check.LINK:
+                new = not (seen_in == batch or recent)
+            else:
+                expired = self.state.remember > 0 and seen_at is not None and not recent
+                new = entry.check is Check.NONE or seen_in != batch
+                new = new or (entry.check is Check.SEED and expired)
             admitted.append(new and entry.check is not Check.SEEN)
             if key and new:
                 marks[key] = None if entry.check is Check.ONCE else self.now
@@ -157,9 +165,9 @@ class Tables:
             self._count_ready(count, int(size))
         return int(count)
 
-    def front(self, queue: str, limit: int) -> list[Any]:
+    def front(self, queue: str, limit: int, backlog: bool) -> list[Any]:
         """The id, host, size, priority, tries, deaths and payload of a queue's next requests."""
-        backlog = self.state.waiting > BACKLOG_REQUESTS or self.state.bytes > BACKLOG_BYTES
+        backlog |= self.state.waiting > BACKLOG_REQUESTS or self.state.bytes > BACKLOG_BYTES
         order = "priority DESC, weight DESC, id" if backlog else "priority DESC, id"
         return self.rows(
             "id, host, size, priority, tries, deaths, CAST(payload AS TEXT)",

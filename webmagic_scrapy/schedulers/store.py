@@ -34,9 +34,9 @@ class Check(IntEnum):
     LINK = 0
     """Dropped if seen in this batch, or in an earlier one that is still remembered."""
     SEED = 1
-    """Dropped if seen in this batch."""
+    """Dropped if seen in this batch, unless longer ago than URLs are remembered."""
     ONCE = 2
-    """Like a seed, and never remembered past this batch."""
+    """Dropped if seen in this batch, and never remembered past it."""
     NONE = 3
     """Never dropped."""
     SEEN = 4
@@ -104,6 +104,8 @@ class Exchange:
     worker: bool = False
     """Only workers finish batches and are given notices."""
     seeding: bool = False
+    has_more_seeds: bool = False
+    """If the member leaves or dies now, the batch is marked as cut short."""
     leaving: bool = False
     """Hand back every lease and stop being a member."""
     alone: str = ""
@@ -119,6 +121,8 @@ class Exchange:
     announced: int = 0
     """The batch whose finish handlers have returned."""
     wanted: int = 0
+    backlog: bool = False
+    """The member is holding requests back, so it is served as if there were a backlog."""
 
     remember: float = 0.0
     """Seconds that seen URLs outlive their batch, or FOREVER. Only workers set it."""
@@ -136,6 +140,7 @@ class Batch:
     failed: int = 0
     started_at: float = 0.0
     finished_at: float | None = None
+    seeding_cut_short: bool = False
 
 
 @dataclass(frozen=True)
@@ -155,6 +160,7 @@ class Reply:
     stops: int
     """Counts the stop commands, so a worker obeys only those given after it joined."""
     waiting: int
+    waiting_bytes: int
     kept_failures: int
     due: float | None
     """Seconds until time alone gives the member a reason for another exchange."""

@@ -25,6 +25,7 @@ from webmagic_scrapy.schedulers.claim import Claim
 from webmagic_scrapy.schedulers.member import DEFAULT_LEASE, Exchanger, Member
 from webmagic_scrapy.schedulers.outbox import Outbox, Overflow
 from webmagic_scrapy.schedulers.store import (
+    BACKLOG_BYTES,
     Batch,
     Entry,
     Exchange,
@@ -87,8 +88,8 @@ class Worker:
 
         # Shared with the pump, under the condition.
         self._changed = threading.Condition(threading.Lock())
-        self._outbox = Outbox()
-        self._dirty = self._in_flight = self._taking = self._leaving = False
+        self._outbox = Outbox(self._options.slots)
+        self._dirty = self._in_flight = self._taking = self._leaving = self._backlog = False
         self._seeding = True
         self._running = 0
         self._announced = 0
@@ -120,8 +121,8 @@ class Worker:
             return self.reply.quiet and not (self._outbox or self._in_flight or self._seeding)
 
     @property
-    def unsent_entries(self) -> int:
-        return self._outbox.entries
+    def unsent_seeds(self) -> int:
+        return self._outbox.seeds
 
     def take_work(self, taking: bool = True) -> None:
         with self._changed:
@@ -183,7 +184,7 @@ class Worker:
     def leave(self, timeout: float) -> None:
         """Send what is left to send, then hand back every lease."""
         with self._changed:
-            self._leaving = True
+            self._leaving, self._taking = True, False
             self._nudge()
         if self._pump.is_alive():
             self._pump.join(timeout)
@@ -218,11 +219,11 @@ class Worker:
                 logger.error("Stopping: %s", error, exc_info=not isinstance(error, StoreError))
             self._report(Update(halt=_halt_reason(error)))
             with suppress(StoreError):
-                self._member.send(Exchange(leaving=True))
+                self._member.send(Exchange(leaving=True, has_more_seeds=self._seeding))
         finally:
             with self._changed:
                 self._in_flight = False
-                self._outbox = Outbox()
+                self._outbox = Outbox(self._options.slots)
                 self._changed.notify_all()
 
     def _next_message(self) -> Exchange:
@@ -238,15 +239,16 @@ class Worker:
         return message
 
     def _compose(self) -> Exchange:
-        message = self._outbox.take()
+        message = self._outbox.take(backlog=self._backlog and self._taking)
         self._held.difference_update(settlement.token for settlement in message.settlements)
         message.worker = True
         message.remember, message.intervals = self._options.remember, self._options.intervals
         message.info = self._self_report.text()
         # Whatever is still in the outbox may belong to this batch, or be the start of the next.
         message.seeding = self._seeding or bool(self._outbox)
+        message.has_more_seeds = self._seeding or bool(self._outbox.seeds)
         if not self._outbox:
-            message.leaving = self._leaving
+            message.leaving = self._leaving and not self._outbox.held_pages
             message.announced, self._announced = self._announced, 0
             if not self._running:
                 self._alone = self._suspects[0].lease.token if self._suspects else ""
@@ -286,12 +288,17 @@ class Worker:
             self._noticed = notice.id
         if reply.paused != self.reply.paused or (reply.paused and message.serial == 2):
             logger.info("The job is %s.", "paused" if reply.paused else "resumed")
-        starved = len(reply.leases) < message.wanted and (reply.paused or not reply.waiting)
+        hungry = len(reply.leases) < message.wanted
+        starved = hungry and (reply.paused or not reply.waiting)
         halt = "stopped" if reply.stops != self._stops else ""
         with self._changed:
             self.reply, self._in_flight = reply, False
             self._running += len(claims)
-            self._dirty |= reply.resync or bool(self._suspects and not self._running)
+            self._backlog = reply.waiting_bytes > BACKLOG_BYTES and not hungry
+            self._outbox.release_held(backlog=self._backlog and self._taking)
+            self._dirty |= (
+                reply.resync or bool(self._outbox) or bool(self._suspects and not self._running)
+            )
             # Under the lock, so that whoever finds all sent also finds the update on its way.
             if claims or notice or starved or halt or reply.quiet:
                 self._report(Update(claims, notice, starved, halt))

@@ -24,8 +24,9 @@ local function hand_back(member, keep, alone)
   restore(entries)
 end
 
-local function remove_member(member, alone)
+local function remove_member(member, has_more_seeds, alone)
   hand_back(member, {}, alone)
+  if has_more_seeds and state.open == 1 then state.cut_short = 1 end
   call('ZREM', key.alive, member)
   call('HDEL', key.members, member)
   if state.herald == member then state.herald = '' end
@@ -44,7 +45,8 @@ local function renew_and_reap()
   -- Only a worker can tell a death from an outage that it sat through itself.
   if message.worker or message.wanted > 0 then
     for _, member in ipairs(call('ZRANGE', key.alive, '-inf', now, 'BYSCORE')) do
-      remove_member(member, cjson.decode(call('HGET', key.members, member) or '{}').alone or '')
+      local record = cjson.decode(call('HGET', key.members, member) or '{}')
+      remove_member(member, record.has_more_seeds, record.alone or '')
     end
   end
 end
@@ -55,7 +57,7 @@ local function add(entries)
     local fingerprint, check, priority, weight, host, payload = unpack(entry)
     if state.open == 0 then
       state.open, state.batch, state.started_at = 1, state.batch + 1, now
-      state.total, state.done, state.failed = 0, 0, 0
+      state.total, state.done, state.failed, state.cut_short = 0, 0, 0, 0
       start_seen_batch()
       news = true
     end
@@ -119,7 +121,7 @@ local function take_leases()
   local moves, any_parked = 0, call('EXISTS', key.parked) == 1
   while #leases < message.wanted do
     local host = any_parked and call('ZRANGE', key.parked, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
-    local entry = pop(host or '')
+    local entry = pop(host or '', message.backlog)
     if host then
       charge(host)
       if call('EXISTS', index_key(host)) == 0 then call('ZREM', key.parked, host) end
@@ -203,7 +205,7 @@ local reply = {resync = message.serial ~= before.serial + 1}
 if message.after_outage then forgive_silence() end
 if fresh then
   local record = {serial = message.serial, worker = message.worker, seeding = message.seeding,
-                  alone = message.alone, info = message.info}
+                  has_more_seeds = message.has_more_seeds, alone = message.alone, info = message.info}
   call('HSET', key.members, me, cjson.encode(record))
   news = before.seeding and not message.seeding
   if message.worker then
@@ -219,7 +221,7 @@ if fresh then
     call('HSET', key.members, me, cjson.encode(record))
   end
   if message.leaving then
-    remove_member(me)
+    remove_member(me, message.has_more_seeds)
   else
     if message.wanted > 0 and state.paused == 0 and take_leases() then reply.due = 0 end
     if message.worker then
@@ -240,5 +242,6 @@ if state.herald == me then reply.notice = cjson.decode(call('LINDEX', key.notice
 reply.origin, reply.batch, reply.cursor = state.origin, batch_counts(), state.cursor
 reply.quiet, reply.paused, reply.stops = is_quiet(), state.paused == 1, state.stops
 reply.waiting, reply.kept_failures = state.waiting, call('ZCARD', key.failed)
+reply.waiting_bytes = state.bytes
 reply.added = message.serial == before.serial and before.added or added
 return {cjson.encode(reply), leases}

@@ -40,12 +40,12 @@ local function restore(entries)
   for _, entry in ipairs(entries) do push('LPUSH', '', entry) end
 end
 
-local function next_lane(queue)
+local function next_lane(queue, backlog)
   local top = call('ZRANGE', index_key(queue), 0, 0)[1]
   if not top then return nil end
   local score = call('ZSCORE', index_key(queue), top)
   local lanes = call('ZRANGE', index_key(queue), score, score, 'BYSCORE')
-  if #lanes == 1 or state.waiting > BACKLOG_REQUESTS or state.bytes > BACKLOG_BYTES then
+  if #lanes == 1 or backlog or state.waiting > BACKLOG_REQUESTS or state.bytes > BACKLOG_BYTES then
     return lanes[#lanes]
   end
   local oldest, oldest_id
@@ -56,8 +56,8 @@ local function next_lane(queue)
   return oldest
 end
 
-local function pop(queue)
-  for lane in next_lane, queue do
+local function pop(queue, backlog)
+  for lane in function() return next_lane(queue, backlog) end do
     local list = lane_key(queue, lane)
     local line = call('LPOP', list)
     if call('EXISTS', list) == 0 then

@@ -6,7 +6,7 @@ local RECORD, FIRST_BUCKETS, RECORDS_PER_BUCKET = 13, 1024, 64
 -- Each batch takes at least one tick, so with coarser ticks small batches would outrun the clock.
 local FIRST_TICK_AT, TICKS_PER_SECOND = 1700000000, 256
 local tick = math.floor((now - FIRST_TICK_AT) * TICKS_PER_SECOND)
-local LINK, ONCE, NONE, SEEN = 0, 2, 3, 4
+local LINK, SEED, ONCE, NONE, SEEN = 0, 1, 2, 3, 4
 local buckets, level, records
 
 local function uint32(text, at)
@@ -47,10 +47,14 @@ end
 
 local function in_this_batch(stamp) return stamp >= state.since * 2 end
 
+local function expired(stamp)
+  return state.remember > 0 and stamp / 2 + state.remember * TICKS_PER_SECOND <= tick
+end
+
 local function remembered(stamp)
   if in_this_batch(stamp) then return true end
   if stamp % 2 == 1 or state.remember == 0 then return false end
-  return state.remember == FOREVER or stamp / 2 + state.remember * TICKS_PER_SECOND > tick
+  return not expired(stamp)
 end
 
 local function split_bucket()
@@ -103,8 +107,10 @@ end
 local function admit(fingerprint, check)
   local number, bucket, wanted, at = find_record(fingerprint)
   if at and check ~= NONE then
+    local stamp = stamp_of(bucket, at)
     local counts = check == LINK and remembered or in_this_batch
-    if counts(stamp_of(bucket, at)) then return false end
+    -- Links never expire within their batch, or a site with a cycle would be crawled for ever.
+    if counts(stamp) and not (check == SEED and expired(stamp)) then return false end
   end
   write_record(number, bucket, wanted, at, check == ONCE)
   return check ~= SEEN

@@ -19,6 +19,7 @@ local function new_state(origin)
     version = FORMAT_VERSION, origin = origin, cursor = '0-0', herald = '', remember = 0,
     open = 0, batch = 0, total = 0, done = 0, failed = 0, started_at = 0, since = 0, stamp = 0,
     last_id = 0, waiting = 0, bytes = 0, paused = 0, stopped = 0, stops = 0, hungry = 0,
+    cut_short = 0,
   }
 end
 
@@ -58,7 +59,7 @@ local function proceed_even_if_full() call('HDEL', key.state, '') end
 
 local function batch_counts()
   return {id = state.batch, total = state.total, done = state.done, failed = state.failed,
-          started_at = state.started_at}
+          started_at = state.started_at, seeding_cut_short = state.cut_short == 1}
 end
 
 local function live_members()
