@@ -174,13 +174,14 @@ def measure(shapes: list[str], pages: int, repeats: int = 1, only: str = "") -> 
     """The best of ``repeats`` runs of each, taken in turns so that noise falls on all alike."""
     best: dict[tuple[str, str], Result] = {}
     for shape in shapes:
-        count = int(pages * SHARE_OF_PAGES.get(shape, 1))
-        with serving(count) as address:
-            for contender in [each for each in GROUPS[shape] if only in each.name] * repeats:
+        for contender in [each for each in GROUPS[shape] if only in each.name] * repeats:
+            # As many pages for each worker, so that start-up weighs the same in every row.
+            count = int(pages * SHARE_OF_PAGES.get(shape, 1)) * contender.workers
+            with serving(count) as address:
                 result = run(contender, f"{address}/{shape}", count)
-                print(f"{shape}, {contender.name}: {result.speed:.0f}", file=sys.stderr)
-                key = (shape, contender.name)
-                best[key] = max(result, best.get(key, result), key=lambda each: each.speed)
+            print(f"{shape}, {contender.name}: {result.speed:.0f}", file=sys.stderr)
+            key = (shape, contender.name)
+            best[key] = max(result, best.get(key, result), key=lambda each: each.speed)
     return list(best.values())
 
 

@@ -1,6 +1,6 @@
 """Runs the crawl and selector benchmarks, and writes their figures and chart into the manual.
 
-Run ``python -m benchmarks.report`` on an idle machine. It takes about 25 minutes.
+Run ``python -m benchmarks.report`` on an idle machine. It takes about 12 minutes.
 """
 
 import argparse
@@ -19,8 +19,10 @@ DOCS = Path(__file__).resolve().parents[1] / "docs"
 OURS = crawl_speed.PROCESSOR.name
 ORDINARY = crawl_speed.ORDINARY.name
 
-# The site, a crawler, the one that it is held against, and the least ratio aimed for.
+# The site, a crawler, the one that it is held against, and the least ratio aimed for. Java WebMagic
+# is about 7 times ordinary Scrapy, and the goal is twice that.
 TARGETS = [
+    ("links", OURS, ORDINARY, 7),
     ("links", OURS, ORDINARY, 14),
     ("links", OURS, "Crawlee", 3),
     ("links", f"{OURS}, Redis", "scrapy-redis", 9),

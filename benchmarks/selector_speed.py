@@ -1,6 +1,6 @@
 """Parse-plus-extract CPU time for each kind of selector, beside parsel doing the same job.
 
-Run ``python benchmarks/selector_speed.py``. It prints a Markdown table.
+Run ``python -m benchmarks.selector_speed``. It prints a Markdown table.
 """
 
 import json
@@ -184,13 +184,13 @@ def measure(sizes: Iterable[str] = SIZES, rounds: int = ROUNDS) -> list[Row]:
     return rows
 
 
-def main() -> None:
-    rows = measure()
-    print(f"| Selector | {' | '.join(SIZES)} |\n|{' --- |' * (len(SIZES) + 1)}")
+def table(rows: list[Row]) -> str:
+    lines = [f"| Selector | {' | '.join(SIZES)} |", f"|{' --- |' * (len(SIZES) + 1)}"]
     for kind in JOBS:
         cells = [f"{r.seconds * 1000:.3g} ms, {r.speedup:.1f}x" for r in rows if r.kind == kind]
-        print(f"| {kind} | {' | '.join(cells)} |")
+        lines.append(f"| {kind} | {' | '.join(cells)} |")
+    return "\n".join(lines)
 
 
 if __name__ == "__main__":
-    main()
+    print(table(measure()))

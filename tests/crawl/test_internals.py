@@ -24,6 +24,7 @@ def test_download_stats_are_scrapys(url):
     for kind in (DownloaderStats, CountingDownloaderStats):
         stats = scrapy.statscollectors.StatsCollector(scrapy.crawler.Crawler(scrapy.Spider))
         kind(stats).process_request(request)
+        kind(stats).process_response(request, scrapy.http.Response(url, 404, PAIRS, b"x"))
         counted.append(stats.get_stats())
     assert counted[0] == counted[1]
 

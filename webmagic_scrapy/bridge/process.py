@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _M_ARENA_MAX = -8
+_YOUNG_OBJECTS = 10_000
 
 
 def is_scrapy_command() -> bool:
@@ -34,7 +35,7 @@ def is_standalone_script() -> bool:
 def tune_scrapy_process() -> None:
     """Call before the crawl's threads start. The process ends with the crawl, so this stays."""
     if is_scrapy_command():
-        gc.freeze()
+        _spare_the_collector()
         # glibc gives each thread a heap that never shrinks, so a worker's size would creep up.
         if platform.libc_ver()[0] == "glibc" and "MALLOC_ARENA_MAX" not in os.environ:
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
@@ -42,12 +43,19 @@ def tune_scrapy_process() -> None:
 
 @contextmanager
 def frozen_heap(*, when: bool) -> Iterator[None]:
-    """Spare the garbage collector from walking every imported module, a sixth of a crawl's CPU."""
-    ours = when and not gc.get_freeze_count()
+    ours, thresholds = when and not gc.get_freeze_count(), gc.get_threshold()
     if ours:
-        gc.freeze()
+        _spare_the_collector()
     try:
         yield
     finally:
         if ours:
             gc.unfreeze()
+            gc.set_threshold(*thresholds)
+
+
+def _spare_the_collector() -> None:
+    """Walking every imported module, and every page in progress, takes a fifth of a crawl's CPU."""
+    gc.freeze()
+    if 0 < gc.get_threshold()[0] < _YOUNG_OBJECTS:
+        gc.set_threshold(_YOUNG_OBJECTS)

@@ -8,14 +8,20 @@ from typing import Any
 
 import scrapy
 from scrapy import signals
+from scrapy.downloadermiddlewares.downloadtimeout import DownloadTimeoutMiddleware
 from scrapy.downloadermiddlewares.httpauth import HttpAuthMiddleware
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.downloadermiddlewares.offsite import OffsiteMiddleware
-from scrapy.downloadermiddlewares.stats import DownloaderStats
+from scrapy.downloadermiddlewares.stats import DownloaderStats, get_status_size
 from scrapy.downloadermiddlewares.uriuserinfo import UriUserInfoMiddleware
+from scrapy.downloadermiddlewares.useragent import UserAgentMiddleware
+from scrapy.http import BodyFileResponse, Response
 from scrapy.logformatter import LogFormatter
 
 from webmagic_scrapy.bridge import internals
+from webmagic_scrapy.bridge.cookies import SiteCookiesMiddleware
+from webmagic_scrapy.bridge.headers import SiteHeadersMiddleware
 
 _HOST_AND_TARGET = re.compile(r"(?:\w+://)?([^/?#:]*)[^/?#]*([^#]*)")
 _REQUEST_FRAMING = len("  HTTP/1.1\r\nHost: \r\n\r\n")
@@ -46,7 +52,7 @@ class ShortcutDownloader(internals.GatedDownloader):
                 or "proxy" in request.meta
                 or b"Proxy-Authorization" in request.headers
             )
-        return None
+        return _always if kind in _PLAIN else None
 
     def needs_slots(self) -> bool:
         """Whether anything paces requests by host, or might look at the slots that do."""
@@ -63,7 +69,7 @@ class ShortcutDownloader(internals.GatedDownloader):
 
 
 class CountingDownloaderStats(DownloaderStats):
-    """The same stats, without writing each request out again just to measure it."""
+    """The same stats, without writing each message out again just to measure it."""
 
     def process_request(self, request: scrapy.Request, spider: Any = None) -> None:
         host, target = _HOST_AND_TARGET.match(request.url).groups("")  # type: ignore[union-attr]
@@ -72,6 +78,31 @@ class CountingDownloaderStats(DownloaderStats):
         self.stats.inc_value(f"downloader/request_method_count/{request.method}")
         size += internals.header_bytes(request.headers) + len(request.body)
         self.stats.inc_value("downloader/request_bytes", size)
+
+    def process_response(
+        self, request: scrapy.Request, response: Response, spider: Any = None
+    ) -> Any:
+        if isinstance(response, BodyFileResponse):
+            return super().process_response(request, response)
+        size = get_status_size(response.status) + internals.header_bytes(response.headers) + 2
+        self.stats.inc_value("downloader/response_count")
+        self.stats.inc_value(f"downloader/response_status_count/{response.status}")
+        self.stats.inc_value("downloader/response_bytes", size + len(response.body))
+        return response
+
+
+_PLAIN = (
+    DownloadTimeoutMiddleware,
+    SiteHeadersMiddleware,
+    UserAgentMiddleware,
+    HttpCompressionMiddleware,
+    SiteCookiesMiddleware,
+    CountingDownloaderStats,
+)
+
+
+def _always(request: scrapy.Request) -> bool:
+    return True
 
 
 class QuietLogFormatter(LogFormatter):
