@@ -48,3 +48,14 @@ def test_an_idle_worker_is_woken_and_does_not_poll(fleet, redis_server, site):
     assert fleet.job.wait(60)
     redis_server.client.lpush("fleet:start_urls", site.url("/pushed"))
     wait_until(lambda: site.paths() == ["/", "/pushed"])
+
+
+def test_ten_thousand_seeds_keep_a_resident_worker_fed(fleet, redis_server, site):
+    site.routes["*"] = page()
+    fleet.change("FleetSpider.pipelines = []")
+    fleet.start(WEBMAGIC_RESIDENT=True, WEBMAGIC_THREADS=16)
+    fleet.await_workers(1)
+    fleet.add(*(f"/{n}" for n in range(10_000)))
+    assert fleet.job.wait(150)
+    assert (fleet.events("finish"), len(site.hits)) == ([[1, 10_000, 0]], 10_000)
+    assert calls(redis_server, "evalsha") < 20_000

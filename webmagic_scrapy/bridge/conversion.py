@@ -110,7 +110,9 @@ def _parts_of(request: scrapy.Request, spider: scrapy.Spider) -> dict[str, Any]:
         for name, values in parts["headers"].items()
         for value in values
     ]
-    meta = {key: value for key, value in parts.pop("meta").items() if key != REQUEST_KEY}
+    # A spider that copies a response's meta also copies our notes on it, credentials among them.
+    ours = (REQUEST_KEY, "_webmagic")
+    meta = {key: value for key, value in parts.pop("meta").items() if not str(key).startswith(ours)}
     keywords = parts.pop("cb_kwargs")
     stored: dict[str, Any] = write_values(parts, "request attribute") | {
         "meta": write_values(meta, "meta key"),
