@@ -25,6 +25,8 @@ from webmagic_scrapy.handlers import *
 from webmagic_scrapy.models import *
 site, pipeline, key, token = Site.me(), None, "key", "token"
 NewsProcessor = SimplePageProcessor
+url = "https://example.com/"
+page = Page.of_success(Request(url))
 """
 
 
@@ -60,7 +62,7 @@ def test_the_model_examples_crawl(site, tmp_path):
     assert "Title of /post/7" in run_examples("docs/models.md", site, tmp_path, CONTEXT)
 
 
-@pytest.mark.parametrize("name", ["selectors", "handlers", "pipelines"])
+@pytest.mark.parametrize("name", ["selectors", "handlers", "pipelines", "downloading"])
 def test_the_other_examples_run(name, site, tmp_path):
     (tmp_path / "ca.pem").write_bytes(Path(resolve_name("certifi:where")()).read_bytes())
     assert run_examples(f"docs/{name}.md", site, tmp_path, CONTEXT) == ""
