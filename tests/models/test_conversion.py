@@ -64,6 +64,7 @@ def test_the_fields_type_decides(text, kind, expected):
         ("E, d MMM y H:m z", "Sat, 9 Mar 2024 1:02 GMT", datetime(2024, 3, 9, 1, 2, tzinfo=UTC)),
         ("y-M-d z", "2024-3-9 GMT+08:00", datetime(2024, 3, 9, tzinfo=CHINA)),
         ("y-M-d'T'HXXX", "2024-3-9T01+08:00", datetime(2024, 3, 9, 1, tzinfo=CHINA)),
+        ("MM-dd HH:mm", "02-29 18:05", datetime(1972, 2, 29, 18, 5)),
         ("%d.%m.%Y", "09.03.2024", datetime(2024, 3, 9)),
     ],
 )

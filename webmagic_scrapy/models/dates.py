@@ -23,21 +23,27 @@ _DIRECTIVES = {
     "X": ["%z"],
 }
 _NAMED_UTC = re.compile(r"(?:GMT|UTC)([+-])?")
+_LEAP_YEAR = 1972  # The nearest to Java's 1970 that has a 29 February.
 _SAMPLE = datetime(2001, 2, 3, tzinfo=UTC)
 
 
 class DatePattern:
     def __init__(self, pattern: str) -> None:
-        self._formats = [pattern] if "%" in pattern else _strptime_formats(pattern)
-        self._has_offset = "%z" in self._formats[0]
+        formats = [pattern] if "%" in pattern else _strptime_formats(pattern)
+        directives = set(re.findall("%(.)", formats[0]))
+        self._has_offset = "z" in directives
+        self._has_year = not directives.isdisjoint("YyGcx")
+        self._formats = formats if self._has_year else [f"%Y|{form}" for form in formats]
         try:
-            self.parse(_SAMPLE.strftime(self._formats[0]))
+            self.parse(_SAMPLE.strftime(formats[0]))
         except (ValueError, re.error):
             raise ValueError(f"date pattern {pattern!r} has an unknown or repeated part") from None
 
     def parse(self, text: str) -> datetime:
         if self._has_offset:  # %Z would read "GMT" too, but gives a time with no zone.
             text = _NAMED_UTC.sub(lambda name: name[1] or "+0000", text)
+        if not self._has_year:
+            text = f"{_LEAP_YEAR}|{text}"
         for form in self._formats[:-1]:
             try:
                 return datetime.strptime(text, form)
