@@ -17,6 +17,7 @@ from tests.support.crawl import HEADER
 from tests.support.site import Answer, page
 from webmagic_scrapy import Page, PageProcessor, Pipeline, Request, Spider, SpiderListener
 from webmagic_scrapy.errors import ConfigurationError, WebMagicError
+from webmagic_scrapy.pipelines import ConsolePipeline
 from webmagic_scrapy.schedulers import (
     DuplicateRemovedScheduler,
     DuplicateRemover,
@@ -349,3 +350,14 @@ child.join()
 spider.close()
 """
     assert subprocess.run([sys.executable, "-c", HEADER + source], timeout=60).returncode == 0
+
+
+def test_the_rarer_builder_methods_take_effect(site):
+    site.routes["/"] = '<a href="/next">next</a>'
+    spider = Spider.create(processor_of(follow)).add_pipeline(ConsolePipeline()).clear_pipeline()
+    spider.set_uuid("rare").set_spawn_url(False).start_request([Request(site.url())])
+    assert spider.exit_when_complete
+    assert spider.start_time is None
+    spider.run()
+    assert (spider.uuid, spider.page_count, spider.pipelines) == ("rare", 1, [])
+    assert spider.start_time is not None

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.selectors.pages import shop
+from webmagic_scrapy import Html
 
 
 @pytest.fixture
@@ -78,3 +79,13 @@ def test_removal_shows_in_later_selectors():
     assert not page.regex(">Advert<")
     assert page.xpath("//li[2]/@data-id").all() == ["2"]
     assert page.xpath("//h1/allText()").get() == "Our teas"
+
+
+def test_siblings_on_one_side_come_nearest_first():
+    markup = '<p data-id="1">a</p> x <p data-id="2"> </p><p data-id="3"><b></b></p>'
+    first, second, third = Html(markup, "https://example.com/a").document.select("p")
+    assert ids(first.next_element_siblings()) == "23"
+    assert ids(third.previous_element_siblings()) == "21"
+    assert [each.tag_name() for each in third.all_elements] == ["p", "b"]
+    assert (first.has_text(), second.has_text()) == (True, False)
+    assert first.base_uri() == "https://example.com/a"
